@@ -1,0 +1,75 @@
+package dev.rankscope.core;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSortedSet;
+import dev.rankscope.core.internal.Text;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Optional;
+
+/**
+ * One thing that is wrong, with its evidence and its remedy.
+ *
+ * @param kind a stable name such as {@code slow-rank}
+ * @param ranks the ranks concerned
+ * @param summary one sentence for a reader
+ * @param evidence the measurements behind it, a sentence each
+ * @param remedy what to do next
+ * @param savedPerStep what fixing it would save in each step; empty where that is not known
+ * @param details further facts for programs, such as {@code victims}: strings, numbers or lists of them
+ */
+public record Finding(
+        String kind,
+        ImmutableSortedSet<Integer> ranks,
+        String summary,
+        ImmutableList<String> evidence,
+        String remedy,
+        Optional<Duration> savedPerStep,
+        ImmutableMap<String, Object> details) {
+
+    /** Returns a finding with no evidence, saving or details yet. */
+    public static Finding of(String kind, Collection<Integer> ranks, String summary, String remedy) {
+        return new Finding(
+                kind,
+                ImmutableSortedSet.copyOf(ranks),
+                summary,
+                ImmutableList.of(),
+                remedy,
+                Optional.empty(),
+                ImmutableMap.of());
+    }
+
+    /** Returns a copy with one more sentence of evidence. */
+    public Finding withEvidence(String sentence) {
+        var more =
+                ImmutableList.<String>builder().addAll(evidence).add(sentence).build();
+        return new Finding(kind, ranks, summary, more, remedy, savedPerStep, details);
+    }
+
+    /** Returns a copy that states its saving. */
+    public Finding withSaving(Duration perStep) {
+        return new Finding(kind, ranks, summary, evidence, remedy, Optional.of(perStep), details);
+    }
+
+    /** Returns a copy with one more detail: a string, a number or a collection of them. */
+    public Finding withDetail(String key, Object value) {
+        Object frozen = value instanceof Collection<?> many ? ImmutableList.copyOf(many) : value;
+        var more = ImmutableMap.<String, Object>builder()
+                .putAll(details)
+                .put(key, frozen)
+                .buildKeepingLast();
+        return new Finding(kind, ranks, summary, evidence, remedy, savedPerStep, more);
+    }
+
+    /** Returns the summary, the saving, the evidence and the remedy, a line each. */
+    @Override
+    public String toString() {
+        StringBuilder text = new StringBuilder(kind).append(": ").append(summary);
+        savedPerStep.ifPresent(saved -> text.append("\n  Fixing it saves ")
+                .append(Text.duration(saved.toNanos()))
+                .append(" per step."));
+        evidence.forEach(line -> text.append("\n  ").append(line));
+        return text.append("\n  Remedy: ").append(remedy).toString();
+    }
+}

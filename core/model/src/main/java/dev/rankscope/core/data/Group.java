@@ -1,0 +1,12 @@
+package dev.rankscope.core.data;
+
+import com.google.common.collect.ImmutableSortedSet;
+import java.io.Serializable;
+
+/**
+ * A process group, as the profile declares it.
+ *
+ * @param role such as {@code tp} or {@code mesh_dp}; empty if not stated
+ * @param ranks the global ranks of its members, whether captured or not
+ */
+public record Group(String name, String role, ImmutableSortedSet<Integer> ranks) implements Serializable {}

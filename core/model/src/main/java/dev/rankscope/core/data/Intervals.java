@@ -1,0 +1,93 @@
+package dev.rankscope.core.data;
+
+import dev.rankscope.core.internal.LongColumn;
+import dev.rankscope.core.internal.Order;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.function.IntToLongFunction;
+
+/** Disjoint half-open stretches of time, in order. */
+public final class Intervals implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final long[] starts;
+    private final long[] ends;
+
+    private Intervals(LongColumn starts, LongColumn ends) {
+        this.starts = starts.toArray();
+        this.ends = ends.toArray();
+    }
+
+    /** Returns the time that any of {@code count} stretches covers. They may overlap, in any order. */
+    public static Intervals union(int count, IntToLongFunction start, IntToLongFunction end) {
+        LongColumn starts = new LongColumn();
+        LongColumn ends = new LongColumn();
+        for (int i : Order.by(count, start)) {
+            long from = start.applyAsLong(i);
+            long to = end.applyAsLong(i);
+            int last = ends.size() - 1;
+            if (last >= 0 && from <= ends.get(last)) {
+                ends.set(last, Math.max(to, ends.get(last)));
+            } else if (to > from) {
+                starts.add(from);
+                ends.add(to);
+            }
+        }
+        return new Intervals(starts, ends);
+    }
+
+    /** Returns the time that is in these intervals and not in the others. */
+    public Intervals minus(Intervals other) {
+        if (other.size() == 0) {
+            return this;
+        }
+        LongColumn keptStarts = new LongColumn();
+        LongColumn keptEnds = new LongColumn();
+        int cut = 0;
+        for (int i = 0; i < size(); i++) {
+            long from = starts[i];
+            while (from < ends[i]) {
+                while (cut < other.size() && other.ends[cut] <= from) {
+                    cut++;
+                }
+                long to = cut < other.size() ? Math.min(ends[i], other.starts[cut]) : ends[i];
+                if (to > from) {
+                    keptStarts.add(from);
+                    keptEnds.add(to);
+                }
+                from = to == ends[i] ? to : other.ends[cut];
+            }
+        }
+        return new Intervals(keptStarts, keptEnds);
+    }
+
+    /** Returns the number of stretches. */
+    public int size() {
+        return starts.length;
+    }
+
+    /** Returns where a stretch starts. */
+    public long start(int index) {
+        return starts[index];
+    }
+
+    /** Returns where a stretch ends. */
+    public long end(int index) {
+        return ends[index];
+    }
+
+    /** Returns the position of the first stretch that ends after a moment, or {@link #size} if none does. */
+    public int firstAfter(long time) {
+        int found = Arrays.binarySearch(ends, time);
+        return found >= 0 ? found + 1 : -found - 1;
+    }
+
+    /** Returns how much of the time from {@code from} to {@code to} is covered. */
+    public long lengthWithin(long from, long to) {
+        long length = 0;
+        for (int i = firstAfter(from); i < starts.length && starts[i] < to && from < to; i++) {
+            length += Math.min(to, ends[i]) - Math.max(from, starts[i]);
+        }
+        return length;
+    }
+}

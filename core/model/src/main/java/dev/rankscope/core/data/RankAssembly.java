@@ -1,0 +1,171 @@
+package dev.rankscope.core.data;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import dev.rankscope.core.InputException;
+import dev.rankscope.core.internal.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Turns what the captures yielded into the ranks of one job. */
+final class RankAssembly {
+    /** Captures further apart than this are other jobs; clocks that differ by a time zone stay within it. */
+    private static final long APART = Duration.ofDays(2).toNanos();
+
+    private final String name;
+    private final List<String> warnings = new ArrayList<>();
+
+    RankAssembly(String name) {
+        this.name = name;
+    }
+
+    Ranks assemble(List<Capture.Outcome> outcomes) {
+        List<RankData> captures = new ArrayList<>();
+        List<InputException> failures = new ArrayList<>();
+        for (Capture.Outcome outcome : outcomes) {
+            captures.addAll(outcome.ranks());
+            if (outcome.failure() != null) {
+                failures.add(outcome.failure());
+                warnings.add(outcome.failure().getMessage() + " Its rank is treated as absent.");
+            }
+        }
+        if (captures.isEmpty()) {
+            throw failures.isEmpty()
+                    ? new InputException(
+                            name
+                                    + " holds no profile: none of its files is a trace. Point at the folder that the profiler wrote; docs/formats.md lists what is supported.")
+                    : failures.get(0);
+        }
+        captures.sort(Comparator.comparing(capture -> capture.origin().source()));
+        captures.forEach(capture -> warnings.addAll(capture.warnings()));
+        checkOneJob(captures);
+        Map<Integer, List<RankData>> byRank = new TreeMap<>();
+        numbered(captures)
+                .forEach(capture -> byRank.computeIfAbsent(capture.rank(), rank -> new ArrayList<>())
+                        .add(capture));
+        ImmutableList<RankData> list =
+                byRank.values().stream().map(this::joined).collect(toImmutableList());
+        Set<Integer> absent = new Ranks(list, ImmutableList.of()).absent();
+        if (!absent.isEmpty()) {
+            warnings.add("The profile lacks " + Text.numbered("rank", absent)
+                    + "; collectives are matched among the others.");
+        }
+        return new Ranks(list, ImmutableList.copyOf(warnings));
+    }
+
+    private void checkOneJob(List<RankData> captures) {
+        Map<Integer, RankData> bySize = new TreeMap<>();
+        captures.stream()
+                .filter(capture -> capture.origin().worldSize() > 0)
+                .forEach(capture -> bySize.putIfAbsent(capture.origin().worldSize(), capture));
+        if (bySize.size() > 1) {
+            throw unrelated(
+                    bySize.values().stream()
+                            .map(capture -> capture.origin().source() + " ("
+                                    + Text.count(capture.origin().worldSize(), "rank") + ")")
+                            .toList(),
+                    "their sizes differ");
+        }
+        // Clocks are not trusted to the second, but dates tell last week's run from today's.
+        long year2001 = Duration.ofDays(365L * 31).toNanos();
+        List<RankData> dated = captures.stream()
+                .filter(capture -> Windows.start(capture) > year2001)
+                .sorted(Comparator.comparingLong(Windows::start))
+                .toList();
+        for (int i = 1; i < dated.size(); i++) {
+            if (Windows.start(dated.get(i)) - Windows.end(dated.get(i - 1)) > APART
+                    && !sameRanks(dated.subList(0, i), dated.subList(i, dated.size()))) {
+                throw unrelated(sources(dated.subList(i - 1, i + 1)), "they were recorded days apart");
+            }
+        }
+    }
+
+    private static boolean sameRanks(List<RankData> some, List<RankData> others) {
+        Set<Integer> ranks = Set.copyOf(Lists.transform(some, RankData::rank));
+        return !ranks.contains(-1) && ranks.equals(Set.copyOf(Lists.transform(others, RankData::rank)));
+    }
+
+    /** Gives the captures that state no rank the lowest free numbers, by host and device. */
+    private List<RankData> numbered(List<RankData> captures) {
+        List<RankData> all = new ArrayList<>(
+                captures.stream().filter(capture -> capture.rank() >= 0).toList());
+        Set<Integer> taken = new HashSet<>(Lists.transform(all, RankData::rank));
+        List<RankData> nameless = withoutCopies(captures.stream()
+                .filter(capture -> capture.rank() < 0)
+                .sorted(Comparator.comparing(
+                                (RankData capture) -> capture.origin().hostId())
+                        .thenComparingInt(capture -> capture.origin().device()))
+                .toList());
+        int next = 0;
+        for (RankData capture : nameless) {
+            while (!taken.add(next)) {
+                next++;
+            }
+            Origin was = capture.origin();
+            warnings.add(was.source() + " states no rank; it is called rank " + next
+                    + ", by order of host, device and file name.");
+            all.add(new RankData(
+                    new Origin(was.source(), next, was.worldSize(), was.hostId(), was.hostName(), was.device()),
+                    capture.groups(),
+                    capture.steps(),
+                    capture.calls(),
+                    capture.compute(),
+                    capture.slices(),
+                    capture.links(),
+                    capture.warnings()));
+        }
+        return all;
+    }
+
+    private RankData joined(List<RankData> captures) {
+        if (captures.size() == 1) {
+            return captures.get(0);
+        }
+        List<RankData> windows = new ArrayList<>(withoutCopies(captures));
+        windows.sort(Comparator.comparingLong(Windows::start));
+        Set<Integer> steps = new HashSet<>();
+        for (int i = 0; i < windows.size(); i++) {
+            boolean repeats =
+                    !Collections.disjoint(steps, Lists.transform(windows.get(i).steps(), Step::number));
+            if (i > 0 && (repeats || Windows.start(windows.get(i)) < Windows.end(windows.get(i - 1)))) {
+                throw unrelated(
+                        sources(windows.subList(0, i + 1)),
+                        "each is rank " + windows.get(i).rank()
+                                + (repeats ? " with the same step numbers" : " at the same time"));
+            }
+            windows.get(i).steps().forEach(step -> steps.add(step.number()));
+        }
+        return windows.size() == 1 ? windows.get(0) : Windows.join(windows);
+    }
+
+    private List<RankData> withoutCopies(List<RankData> captures) {
+        Map<List<Object>, RankData> distinct = new LinkedHashMap<>();
+        for (RankData capture : captures) {
+            RankData first = distinct.putIfAbsent(Windows.fingerprint(capture), capture);
+            if (first != null) {
+                warnings.add(capture.origin().source() + " is a copy of "
+                        + first.origin().source() + " and is ignored.");
+            }
+        }
+        return List.copyOf(distinct.values());
+    }
+
+    private static List<String> sources(List<RankData> captures) {
+        return Lists.transform(captures, capture -> capture.origin().source());
+    }
+
+    private InputException unrelated(List<String> sources, String reason) {
+        return new InputException(name + " holds more than one job: " + Text.some(sources)
+                + " do not belong together, as " + reason + ". Put each job in a folder of its own.");
+    }
+}

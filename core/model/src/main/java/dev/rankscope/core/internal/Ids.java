@@ -1,0 +1,42 @@
+package dev.rankscope.core.internal;
+
+import com.google.common.collect.ImmutableList;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Numbers distinct values from 0, in order of first use, so that columns can hold ints.
+ *
+ * @param <T> the values
+ */
+public final class Ids<T> {
+    private final Map<T, Integer> ids = new HashMap<>();
+    private final List<T> values = new ArrayList<>();
+
+    /** Starts empty. */
+    public Ids() {}
+
+    public int of(T value) {
+        Integer id = ids.get(value);
+        if (id == null) {
+            id = values.size();
+            ids.put(value, id);
+            values.add(value);
+        }
+        return id;
+    }
+
+    public T get(int id) {
+        return values.get(id);
+    }
+
+    public int size() {
+        return values.size();
+    }
+
+    public ImmutableList<T> toList() {
+        return ImmutableList.copyOf(values);
+    }
+}

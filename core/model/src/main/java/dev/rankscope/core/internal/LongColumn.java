@@ -1,0 +1,44 @@
+package dev.rankscope.core.internal;
+
+import java.util.Arrays;
+
+/** A growing column of longs. */
+public final class LongColumn {
+    private long[] values = new long[8];
+    private int size;
+
+    /** Starts empty. */
+    public LongColumn() {}
+
+    public void add(long value) {
+        if (size == values.length) {
+            values = Arrays.copyOf(values, size + size / 2);
+        }
+        values[size++] = value;
+    }
+
+    public long get(int index) {
+        return values[index];
+    }
+
+    public void set(int index, long value) {
+        values[index] = value;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public long[] toArray() {
+        return Arrays.copyOf(values, size);
+    }
+
+    /** Returns the values at the given positions. */
+    public long[] pick(int[] positions) {
+        long[] picked = new long[positions.length];
+        for (int i = 0; i < picked.length; i++) {
+            picked[i] = values[positions[i]];
+        }
+        return picked;
+    }
+}

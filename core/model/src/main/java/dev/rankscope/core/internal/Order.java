@@ -1,0 +1,113 @@
+package dev.rankscope.core.internal;
+
+import java.util.Arrays;
+import java.util.function.IntBinaryOperator;
+import java.util.function.IntToLongFunction;
+
+/** Sorting and selection on primitive columns. */
+public final class Order {
+    private Order() {}
+
+    /** Returns the positions 0 to {@code size - 1} by ascending key; ties keep their order. */
+    public static int[] by(int size, IntToLongFunction key) {
+        return by(size, (int a, int b) -> Long.compare(key.applyAsLong(a), key.applyAsLong(b)));
+    }
+
+    /** Returns the positions 0 to {@code size - 1} in a stable order. Sorted input takes linear time. */
+    public static int[] by(int size, IntBinaryOperator compare) {
+        int[] order = new int[size];
+        boolean sorted = true;
+        for (int i = 0; i < size; i++) {
+            order[i] = i;
+            sorted = sorted && (i == 0 || compare.applyAsInt(i - 1, i) <= 0);
+        }
+        if (!sorted) {
+            mergeSort(order, new int[size / 2 + 1], 0, size, compare);
+        }
+        return order;
+    }
+
+    private static void mergeSort(int[] order, int[] spare, int from, int to, IntBinaryOperator compare) {
+        if (to - from < 2) {
+            return;
+        }
+        int middle = (from + to) >>> 1;
+        mergeSort(order, spare, from, middle, compare);
+        mergeSort(order, spare, middle, to, compare);
+        if (compare.applyAsInt(order[middle - 1], order[middle]) <= 0) {
+            return;
+        }
+        System.arraycopy(order, from, spare, 0, middle - from);
+        int left = 0;
+        int right = middle;
+        for (int out = from; left < middle - from; out++) {
+            order[out] =
+                    right < to && compare.applyAsInt(order[right], spare[left]) < 0 ? order[right++] : spare[left++];
+        }
+    }
+
+    /** Returns the last position whose key is at most {@code limit}, or -1. Keys must ascend. */
+    public static int floor(int size, IntToLongFunction key, long limit) {
+        int low = 0;
+        int high = size;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (key.applyAsLong(middle) <= limit) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low - 1;
+    }
+
+    /** Returns the interpolated quantile {@code q} of at least one value, and reorders them. */
+    public static double quantile(long[] values, double q) {
+        double position = q * (values.length - 1);
+        int index = (int) position;
+        long below = select(values, index);
+        long above = index + 1 < values.length ? Long.MAX_VALUE : below;
+        for (int i = index + 1; i < values.length; i++) {
+            above = Math.min(above, values[i]);
+        }
+        return below + (position - index) * (above - below);
+    }
+
+    /** Returns the median of at least one value, the lower one of an even number, and reorders them. */
+    public static long median(long[] values) {
+        return select(values, (values.length - 1) / 2);
+    }
+
+    /** Moves the value of the given rank to that position, smaller ones before it, and returns it. */
+    public static long select(long[] values, int rank) {
+        int from = 0;
+        int to = values.length - 1;
+        for (int round = 0; to - from > 8 && round < 64; round++) {
+            long pivot = values[from + (int) ((to - from) * (round % 2 == 0 ? 0.5 : 0.382))];
+            int left = from;
+            int right = to;
+            while (left <= right) {
+                while (values[left] < pivot) {
+                    left++;
+                }
+                while (values[right] > pivot) {
+                    right--;
+                }
+                if (left <= right) {
+                    long swapped = values[left];
+                    values[left++] = values[right];
+                    values[right--] = swapped;
+                }
+            }
+            if (rank <= right) {
+                to = right;
+            } else if (rank >= left) {
+                from = left;
+            } else {
+                return values[rank];
+            }
+        }
+        Arrays.sort(values, from, to + 1);
+        return values[rank];
+    }
+}

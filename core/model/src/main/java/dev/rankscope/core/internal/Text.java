@@ -1,0 +1,97 @@
+package dev.rankscope.core.internal;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Joiner;
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Iterables;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/** Numbers and lists as readers see them, the same in every locale. */
+public final class Text {
+    private static final int LISTED_RUNS = 8;
+    private static final CharMatcher CONTROL =
+            CharMatcher.javaIsoControl().and(CharMatcher.isNot('\n')).precomputed();
+
+    private Text() {}
+
+    /** Returns nanoseconds with three digits and a fitting unit, such as {@code 41.2 ms}. */
+    public static String duration(long nanos) {
+        long size = Math.abs(nanos);
+        if (size < 1_000) {
+            return nanos + " ns";
+        }
+        int scale = size < 999_500 ? 3 : size < 999_500_000 ? 6 : 9;
+        return rounded(BigDecimal.valueOf(nanos, scale), 3) + (scale == 3 ? " us" : scale == 6 ? " ms" : " s");
+    }
+
+    /** Returns a finite number with four digits, or all of its whole part. */
+    public static String number(double value) {
+        return rounded(BigDecimal.valueOf(value), 4);
+    }
+
+    /** Returns a finite share as a percentage with two digits, such as {@code 4.5%}. */
+    public static String percent(double share) {
+        return rounded(BigDecimal.valueOf(100 * share), 2) + "%";
+    }
+
+    private static String rounded(BigDecimal value, int digits) {
+        int whole = value.precision() - value.scale();
+        return value.setScale(Math.min(9, Math.max(0, digits - whole)), RoundingMode.HALF_UP)
+                .stripTrailingZeros()
+                .toPlainString();
+    }
+
+    /** Returns {@code 1 rank} or {@code 2 ranks}. */
+    public static String count(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
+    }
+
+    /** Returns {@code rank 5} or {@code ranks 0-3, 8}, cut short where the list is long. */
+    public static String numbered(String noun, Collection<Integer> numbers) {
+        List<String> runs = runs(numbers);
+        String list = String.join(", ", runs.subList(0, Math.min(runs.size(), LISTED_RUNS)));
+        return noun
+                + (numbers.size() == 1 ? " " : "s ")
+                + list
+                + (runs.size() > LISTED_RUNS ? ", ... (" + numbers.size() + " in all)" : "");
+    }
+
+    /** Returns runs such as {@code 0-3} and {@code 8}, ascending. */
+    public static List<String> runs(Collection<Integer> numbers) {
+        List<Integer> sorted = ImmutableSortedSet.copyOf(numbers).asList();
+        List<String> runs = new ArrayList<>();
+        int first = 0;
+        for (int i = 0; i < sorted.size(); i++) {
+            if (i + 1 == sorted.size() || sorted.get(i + 1) != sorted.get(i) + 1) {
+                runs.add(first == i ? sorted.get(i).toString() : sorted.get(first) + "-" + sorted.get(i));
+                first = i + 1;
+            }
+        }
+        return runs;
+    }
+
+    /** Returns the first few names, and how many more there are. */
+    public static String some(Collection<?> names) {
+        String first = Joiner.on(", ").join(Iterables.limit(names, 3));
+        return names.size() <= 3 ? first : first + " and " + (names.size() - 3) + " more";
+    }
+
+    /** Returns the text with its first letter in upper case. */
+    public static String capitalised(String text) {
+        return text.isEmpty() ? text : Character.toUpperCase(text.charAt(0)) + text.substring(1);
+    }
+
+    /** Returns text that Markdown shows as it is, on one line. */
+    public static String markdown(String text) {
+        return printable(text).replace('\n', ' ').replaceAll("[\\\\`*_\\[\\]<>|&~#!$]", "\\\\$0");
+    }
+
+    /** Replaces control characters, which a terminal would obey. Line feeds stay. */
+    public static String printable(String text) {
+        return CONTROL.replaceFrom(text, '?');
+    }
+}

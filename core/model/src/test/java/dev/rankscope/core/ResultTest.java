@@ -1,0 +1,90 @@
+package dev.rankscope.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.primitives.Longs;
+import dev.rankscope.core.internal.Order;
+import java.util.Arrays;
+import java.util.List;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.LongRange;
+import org.junit.jupiter.api.Test;
+
+class ResultTest {
+    private static Result with(Verdict verdict) {
+        return Result.builder(verdict.toString())
+                .verdict(verdict)
+                .warnings(List.of("same"))
+                .build();
+    }
+
+    private static Table numbers(Integer... values) {
+        return Table.of("numbers", "Some numbers", List.of(values))
+                .column("n", n -> n)
+                .duration("oddNs", n -> n % 2 == 0 ? null : n * 1_500_000L)
+                .build();
+    }
+
+    @Test
+    void theWorseVerdictWinsAndDescriptionsHaveNoSay() {
+        Result description = Result.builder("described").build();
+        assertThat(with(Verdict.HEALTHY).and(with(Verdict.INCONCLUSIVE)).verdict())
+                .contains(Verdict.INCONCLUSIVE);
+        assertThat(with(Verdict.PROBLEMS).and(with(Verdict.INCONCLUSIVE)).verdict())
+                .contains(Verdict.PROBLEMS);
+        assertThat(description.and(with(Verdict.HEALTHY)).verdict()).contains(Verdict.HEALTHY);
+        assertThat(description.and(description).verdict()).isEmpty();
+        assertThat(with(Verdict.HEALTHY).and(with(Verdict.HEALTHY)).warnings()).containsExactly("same");
+    }
+
+    @Test
+    void combiningLosesNoTable() {
+        Result one = Result.builder("a").table(numbers(1)).build();
+        Result all = one.and(one).and(Result.builder("b").table(numbers(2)).build());
+        assertThat(all.tables()).extracting(Table::name).containsExactly("numbers", "numbers_2");
+        assertThatThrownBy(() -> all.table("other")).hasMessageContaining("numbers_2");
+    }
+
+    @Test
+    void tablesSortFilterAndCut() {
+        Table table = numbers(3, 2, 1, 5);
+        assertThat(table.sortedBy("oddNs").rows().map(row -> row.getLong("n"))).containsExactly(1L, 3L, 5L, 2L);
+        assertThat(table.sortedByDescending("oddNs").head(2).rows().map(row -> row.getLong("n")))
+                .containsExactly(5L, 3L);
+        assertThat(table.where(row -> row.getLong("n") < 3).toString())
+                .isEqualTo("numbers: Some numbers\nn   oddNs\n2\n1  1.5 ms");
+    }
+
+    @Test
+    void printingIsBoundedAndLeadsWithTheConclusion() {
+        Table large = Table.indexed("large", "Many rows", 1_000_000)
+                .column("n", n -> n)
+                .column("name", n -> "\033[2J")
+                .build();
+        String text = Result.builder("The answer.").table(large).build().toString();
+        assertThat(text)
+                .startsWith("The answer.")
+                .contains("999988 more rows", "999999")
+                .doesNotContain("\033")
+                .hasSizeLessThan(500);
+    }
+
+    @Test
+    void summaryInterpolatesQuartiles() {
+        assertThat(Summary.of(40, 10, 30, 20))
+                .isEqualTo(new Summary(4, 25, Math.sqrt(500 / 3.0), 10, 17.5, 25, 32.5, 40, 100));
+    }
+
+    @Property(seed = "1", tries = 200)
+    void selectionAgreesWithSorting(
+            @ForAll @net.jqwik.api.constraints.Size(min = 1, max = 300) List<@LongRange(max = 50) Long> values) {
+        long[] sorted = values.stream().mapToLong(value -> value).sorted().toArray();
+        assertThat(Order.median(Longs.toArray(values))).isEqualTo(sorted[(sorted.length - 1) / 2]);
+        assertThat(Arrays.stream(Order.by(values.size(), values::get))
+                        .mapToLong(values::get)
+                        .toArray())
+                .isEqualTo(sorted);
+    }
+}
