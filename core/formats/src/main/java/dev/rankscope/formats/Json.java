@@ -1,0 +1,52 @@
+package dev.rankscope.formats;
+
+import dev.rankscope.core.internal.Tree;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonReadFeature;
+import tools.jackson.jr.ob.JSON;
+
+/** The JSON settings that every reader shares. */
+final class Json {
+    static final int MAX_DEPTH = 200;
+    static final int MAX_TOKEN = 16 << 20;
+
+    static final JsonFactory FACTORY = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(MAX_DEPTH)
+                    .maxStringLength(MAX_TOKEN)
+                    .build())
+            .disable(JsonFactory.Feature.CHARSET_DETECTION)
+            .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+            .build();
+
+    private Json() {}
+
+    /** Reads the value at which the parser stands, with exact decimals. */
+    static Tree tree(JsonParser parser) {
+        return new Tree(value(parser));
+    }
+
+    static Tree tree(String text) {
+        try (JsonParser parser = FACTORY.createParser(ObjectReadContext.empty(), text)) {
+            parser.nextToken();
+            return tree(parser);
+        }
+    }
+
+    private static @Nullable Object value(JsonParser parser) {
+        return parser.currentToken() == null ? null : Trees.READER.anyFrom(parser);
+    }
+
+    /** Loaded on first use, since many profiles need no tree. */
+    private static final class Trees {
+        static final JSON READER = JSON.builder(FACTORY)
+                .enable(JSON.Feature.USE_BIG_DECIMAL_FOR_FLOATS)
+                .build();
+    }
+}

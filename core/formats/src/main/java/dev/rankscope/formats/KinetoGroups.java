@@ -1,0 +1,71 @@
+package dev.rankscope.formats;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.primitives.Ints;
+import dev.rankscope.core.data.Group;
+import dev.rankscope.core.data.RankRecorder;
+import dev.rankscope.core.internal.Tree;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** The process groups of one trace, from its {@code pg_config} and from the arguments of its calls. */
+final class KinetoGroups {
+    private static final String BY_ID = "id ";
+
+    private final Map<String, Group> groups = new LinkedHashMap<>();
+    private final Map<String, String> namesById = new HashMap<>();
+    private boolean listed;
+
+    /** Returns what an event calls its group, or the empty string. */
+    String of(TraceEvent event) {
+        String name = event.argument("Process Group Name").text();
+        String id = event.argument("Process Group ID").text();
+        String key = name.isEmpty() && !id.isEmpty() ? BY_ID + id : name;
+        String ranks = event.argument("Process Group Ranks").text();
+        if (!key.isEmpty() && !groups.containsKey(key) && !ranks.contains("...")) {
+            List<Integer> members = Splitter.on(CharMatcher.inRange('0', '9').negate())
+                    .splitToStream(ranks)
+                    .map(Ints::tryParse)
+                    .filter(Objects::nonNull)
+                    .toList();
+            if (!members.isEmpty()) {
+                groups.put(
+                        key,
+                        new Group(
+                                key,
+                                event.argument("Process Group Description").text(),
+                                ImmutableSortedSet.copyOf(members)));
+            }
+        }
+        return key;
+    }
+
+    /** Passes the groups on. The configuration wins over the calls, whose lists may be shortened. */
+    void declare(Tree config, RankRecorder recorder) {
+        for (Tree group : config.items()) {
+            String name = group.get("pg_name").text();
+            List<Integer> ranks = group.get("ranks").naturals();
+            if (!name.isEmpty() && !ranks.isEmpty()) {
+                listed = true;
+                groups.put(name, new Group(name, group.get("pg_desc").text(), ImmutableSortedSet.copyOf(ranks)));
+                namesById.put(BY_ID + group.get("uid").text(), name);
+            }
+        }
+        groups.keySet().removeAll(namesById.keySet());
+        groups.values()
+                .forEach(group -> recorder.group(
+                        group.name(), group.role().equals("undefined") ? "" : group.role(), group.ranks()));
+    }
+
+    /** Returns the name behind what {@link #of} gave. A call that names none is in the only group, if there is one. */
+    String resolve(String key) {
+        return key.isEmpty() && listed && groups.size() == 1
+                ? groups.keySet().iterator().next()
+                : namesById.getOrDefault(key, key);
+    }
+}

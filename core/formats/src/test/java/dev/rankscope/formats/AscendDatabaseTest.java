@@ -1,0 +1,82 @@
+package dev.rankscope.formats;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rankscope.core.Profile;
+import dev.rankscope.core.data.CallKind;
+import dev.rankscope.core.data.Calls;
+import dev.rankscope.core.data.Needs;
+import dev.rankscope.core.data.RankData;
+import dev.rankscope.core.data.Step;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AscendDatabaseTest {
+    private static final String OLDEST_SCHEMA = """
+            CREATE TABLE STRING_IDS (id INTEGER, value TEXT);
+            INSERT INTO STRING_IDS VALUES (1, 'hcom_allReduce__612_7_1'), (600000000, 'group_name_0'), (3, 'hcom_allReduce__612_8_1'), (4, 'ProfilerStep#3');
+            CREATE TABLE COMMUNICATION_OP (opName, startNs, endNs, connectionId, groupName, opId);
+            INSERT INTO COMMUNICATION_OP VALUES (1, 1736410576431631806, 1736410576431631906, 5, 600000000, 1);
+            CREATE TABLE API (startNs, connectionId);
+            INSERT INTO API VALUES (1736410576431631001, 5), (1736410576431631002, 5);
+            CREATE TABLE PYTORCH_API (startNs TEXT, endNs TEXT, globalTid, name);
+            INSERT INTO PYTORCH_API VALUES ('1736410576431631001', '1736410576431631003', 1, 4);
+            """;
+
+    @TempDir
+    Path folder;
+
+    private static Connection create(Path file, String... scripts) throws SQLException {
+        Connection connection =
+                DriverManager.getConnection("jdbc:sqlite:" + file.toUri().toASCIIString());
+        try (Statement statement = connection.createStatement()) {
+            for (String script : scripts) {
+                statement.executeUpdate(script);
+            }
+        }
+        return connection;
+    }
+
+    @Test
+    void theOldestSchemaIsReadFromAnAwkwardPathWithNothingLeftBeside() throws Exception {
+        Path awkward = Files.createDirectory(folder.resolve("a b?c#d%20e"));
+        create(awkward.resolve("ascend_pytorch_profiler_2.db"), "PRAGMA journal_mode = WAL", OLDEST_SCHEMA)
+                .close();
+        RankData rank = Profile.open(folder).load(Needs.ALL).list().get(0);
+        assertThat(rank.rank()).isEqualTo(2);
+        assertThat(rank.steps()).containsExactly(new Step(3, 1736410576431631001L, 1736410576431631003L));
+        assertThat(rank.calls().size()).isEqualTo(1);
+        assertThat(rank.calls().kind(0))
+                .extracting(CallKind::type, CallKind::group, CallKind::bytes)
+                .containsExactly("allReduce", "group_name_0", -1L);
+        assertThat(rank.calls().step(0)).isZero();
+        assertThat(awkward.toFile().list()).hasSize(1);
+    }
+
+    @Test
+    void rowsStillInTheWriteAheadLogAreRead() throws Exception {
+        try (Connection writer = create(
+                folder.resolve("ascend_pytorch_profiler_0.db"),
+                OLDEST_SCHEMA,
+                "PRAGMA journal_mode = WAL",
+                "INSERT INTO COMMUNICATION_OP VALUES (3, 1736410576431632000, 1736410576431632100, 6, 600000000, 2)")) {
+            String[] before = folder.toFile().list();
+            Calls calls = Profile.open(folder).load(Needs.ALL).list().get(0).calls();
+            assertThat(IntStream.range(0, calls.size()).map(calls::sequence)).containsExactly(7, 8);
+            assertThat(folder.toFile().list()).containsExactlyInAnyOrder(before);
+            assertThat(writer.isClosed()).isFalse();
+        }
+    }
+
+    @Test
+    void groupNamesHashAsHcclDoes() {
+        assertThat(HcclNames.hash("group_name_0")).isEqualTo("5862276093215481612");
+    }
+}
