@@ -1,0 +1,184 @@
+package dev.rankscope.collectives;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Lists;
+import dev.rankscope.core.Profile;
+import dev.rankscope.core.Result;
+import dev.rankscope.core.Table;
+import dev.rankscope.core.data.CallKind;
+import dev.rankscope.core.data.Calls;
+import dev.rankscope.core.data.RankData;
+import dev.rankscope.core.data.Step;
+import dev.rankscope.core.internal.Text;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * How communication time is spread. Immutable: each filter returns a new query, and each verb does the work.
+ *
+ * <pre>{@code
+ * CommStats.of(profile).steps(10, 20).types("allReduce").byRank()
+ * }</pre>
+ *
+ * <p>Durations include waiting. Filters choose which calls are counted, and never change what they are matched with.
+ */
+public final class CommStats {
+    private static final int TOP = 15;
+
+    private final Profile profile;
+    private final Scope scope;
+
+    private CommStats(Profile profile, Scope scope) {
+        this.profile = profile;
+        this.scope = scope;
+    }
+
+    /** Starts a query on all calls of a profile. */
+    public static CommStats of(Profile profile) {
+        return new CommStats(profile, Scope.ALL);
+    }
+
+    /** Keeps the calls launched in these steps, both included. */
+    public CommStats steps(int first, int last) {
+        return new CommStats(profile, scope.steps(first, last));
+    }
+
+    /** Keeps the calls of these ranks. */
+    public CommStats ranks(int... ranks) {
+        return new CommStats(profile, scope.ranks(ranks));
+    }
+
+    /** Keeps the calls in these groups, given by name or by role. */
+    public CommStats groups(String... groups) {
+        return new CommStats(profile, scope.groups(groups));
+    }
+
+    /** Keeps the calls of these types, in any usual spelling. */
+    public CommStats types(String... types) {
+        return new CommStats(profile, scope.types(types));
+    }
+
+    /** Returns statistics for each operation type, as table {@code comm_by_type}. */
+    public Breakdown<String> byType() {
+        return by("type", "type", (matching, rank) -> {
+            Calls calls = matching.ranks.get(rank).calls();
+            return new Tally.Keys<>(Lists.transform(calls.kinds(), CallKind::type), calls::kindIndex);
+        });
+    }
+
+    /** Returns statistics for each rank, as table {@code comm_by_rank}. */
+    public Breakdown<Integer> byRank() {
+        return by(
+                "rank",
+                "rankId",
+                (matching, rank) ->
+                        new Tally.Keys<>(List.of(matching.ranks.get(rank).rank()), call -> 0));
+    }
+
+    /** Returns statistics for each group name, as table {@code comm_by_group}. */
+    public Breakdown<String> byGroup() {
+        return by(
+                "group",
+                "group",
+                (matching, rank) -> new Tally.Keys<>(
+                        Arrays.stream(matching.groups[rank])
+                                .map(group -> group.name)
+                                .toList(),
+                        matching.ranks.get(rank).calls()::kindIndex));
+    }
+
+    /** Returns statistics for each step, as table {@code comm_by_step}. Calls outside all steps are under -1. */
+    public Breakdown<Integer> byStep() {
+        return by("step", "step", (matching, rank) -> {
+            RankData data = matching.ranks.get(rank);
+            return new Tally.Keys<>(
+                    Stream.concat(Stream.of(-1), data.steps().stream().map(Step::number))
+                            .toList(),
+                    call -> data.calls().step(call) + 1);
+        });
+    }
+
+    /** Returns the matched collectives with the longest mean duration, as table {@code top_ops}. */
+    public Result top(int count) {
+        checkArgument(count > 0, "count must be positive: %s", count);
+        Matching matching = Matching.of(profile);
+        return Result.builder("The longest collectives, by mean duration.")
+                .table(TopOperations.table(matching, scope, count))
+                .warnings(matching.warnings)
+                .build();
+    }
+
+    /** Returns each rank's waiting, as table {@code rank_wait} and as a heat map by step. */
+    public Result waits() {
+        Matching matching = Matching.of(profile);
+        Waits waits = new Waits(profile, matching, scope);
+        return waits.addTo(Result.builder(waits.summary()))
+                .warnings(matching.warnings)
+                .build();
+    }
+
+    /** Returns all of the above in one result. */
+    public Result summarize() {
+        Matching matching = Matching.of(profile);
+        Waits waits = new Waits(profile, matching, scope);
+        List<Supplier<Result>> verbs = List.of(this::byType, this::byRank, this::byGroup, this::byStep, () -> top(TOP));
+        List<Result> parts =
+                profile.inParallel(verbs.size(), verb -> verbs.get(verb).get());
+        Result.Builder all =
+                Result.builder(parts.get(0).summary() + " " + waits.summary()).warnings(matching.warnings);
+        parts.forEach(part -> part.tables().forEach(all::table));
+        return waits.addTo(all).build();
+    }
+
+    private <K extends Comparable<K>> Breakdown<K> by(
+            String noun, String column, BiFunction<Matching, Integer, Tally.Keys<K>> keys) {
+        Matching matching = Matching.of(profile);
+        ImmutableSortedMap<K, CallStats> stats = Tally.by(matching, scope, rank -> keys.apply(matching, rank));
+        Table.Builder<Map.Entry<K, CallStats>> table = Table.of(
+                        "comm_by_" + noun,
+                        "Communication time by " + noun,
+                        stats.entrySet().asList())
+                .column(column, Map.Entry::getKey);
+        TopOperations.addSummary(table, entry -> entry.getValue().durations())
+                .duration(
+                        "waitNs",
+                        entry -> entry.getValue().matched() == 0
+                                ? null
+                                : entry.getValue().waiting().toNanos())
+                .duration(
+                        "transferNs",
+                        entry -> entry.getValue().matched() == 0
+                                ? null
+                                : entry.getValue().transfer().toNanos())
+                .column(
+                        "bytes",
+                        entry -> entry.getValue().bytes().isEmpty()
+                                ? null
+                                : entry.getValue().bytes().getAsLong())
+                .column("gbPerS", entry -> entry.getValue().bytesPerSecond().orElse(Double.NaN) / 1e9);
+        long calls = stats.values().stream()
+                .mapToLong(each -> each.durations().count())
+                .sum();
+        double total = stats.values().stream()
+                .mapToDouble(each -> (double) each.durations().sum())
+                .sum();
+        String summary = stats.entrySet().stream()
+                .max(Comparator.comparingLong(
+                        entry -> entry.getValue().durations().sum()))
+                .map(most -> Text.capitalised(noun) + " " + most.getKey() + " has "
+                        + Text.percent(most.getValue().durations().sum() / Math.max(1, total)) + " of the time in "
+                        + Text.count(calls, "communication call") + ".")
+                .orElse(
+                        scope.equals(Scope.ALL)
+                                ? "The profile has no communication calls."
+                                : "No communication call passes the filters.");
+        return new Breakdown<>(Result.builder(summary).table(table.build()).warnings(matching.warnings), stats);
+    }
+}

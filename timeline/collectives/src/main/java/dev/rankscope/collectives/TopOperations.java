@@ -1,0 +1,82 @@
+package dev.rankscope.collectives;
+
+import com.google.common.primitives.Longs;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.rankscope.core.Summary;
+import dev.rankscope.core.Table;
+import java.util.Comparator;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.function.Function;
+
+/** Lists the longest collectives. */
+final class TopOperations {
+    private record Row(Matched set, int row, long mean) {
+        long[] durations() {
+            long[] durations = new long[set.members.size()];
+            set.durations(row, durations);
+            return durations;
+        }
+
+        int rankWith(long duration) {
+            return set.members.get(Longs.indexOf(durations(), duration)).data.rank();
+        }
+    }
+
+    private record Top(Row row, Summary summary) {}
+
+    private TopOperations() {}
+
+    static Table table(Matching matching, Scope scope, int count) {
+        Comparator<Row> shortestFirst =
+                Comparator.comparingLong(Row::mean).thenComparingInt(row -> -row.set.firstId - row.row);
+        PriorityQueue<Row> longest = new PriorityQueue<>(shortestFirst);
+        for (Matched set : matching.sets) {
+            if (set.isCollective()
+                    && scope.has(set.group, set.kind(0))
+                    && set.members.stream().anyMatch(member -> scope.hasRank(member.data.rank()))) {
+                long[] sums = new long[set.size()];
+                for (Track member : set.members) {
+                    for (int row = 0; row < sums.length; row++) {
+                        sums[row] += member.duration(row);
+                    }
+                }
+                for (int row = 0; row < sums.length; row++) {
+                    long mean = sums[row] / set.members.size();
+                    if ((longest.size() < count || mean > longest.element().mean) && scope.hasStep(set.step(row))) {
+                        longest.add(new Row(set, row, mean));
+                        if (longest.size() > count) {
+                            longest.remove();
+                        }
+                    }
+                }
+            }
+        }
+        List<Top> rows = longest.stream()
+                .sorted(shortestFirst.reversed())
+                .map(row -> new Top(row, Summary.of(row.durations())))
+                .toList();
+        Table.Builder<Top> table = Table.of("top_ops", "The longest collectives", rows)
+                .column("operation", top -> top.row.set.name(top.row.row))
+                .column("group", top -> top.row.set.group.name)
+                .column("step", top -> top.row.set.step(top.row.row));
+        return addSummary(table, Top::summary)
+                .column("minRank", top -> top.row.rankWith(top.summary.min()))
+                .column("maxRank", top -> top.row.rankWith(top.summary.max()))
+                .build();
+    }
+
+    /** Adds the nine columns of a summary. */
+    @CanIgnoreReturnValue
+    static <T> Table.Builder<T> addSummary(Table.Builder<T> table, Function<T, Summary> of) {
+        return table.column("count", row -> of.apply(row).count())
+                .duration("meanNs", row -> of.apply(row).mean())
+                .duration("stdNs", row -> of.apply(row).deviation())
+                .duration("minNs", row -> of.apply(row).min())
+                .duration("q1Ns", row -> of.apply(row).q1())
+                .duration("medianNs", row -> of.apply(row).median())
+                .duration("q3Ns", row -> of.apply(row).q3())
+                .duration("maxNs", row -> of.apply(row).max())
+                .duration("sumNs", row -> of.apply(row).sum());
+    }
+}

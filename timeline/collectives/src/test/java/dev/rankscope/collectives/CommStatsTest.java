@@ -1,0 +1,80 @@
+package dev.rankscope.collectives;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rankscope.core.Profile;
+import dev.rankscope.core.Summary;
+import dev.rankscope.core.data.CallKind;
+import java.time.Duration;
+import java.util.Map;
+import java.util.OptionalDouble;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
+class CommStatsTest {
+    /** One all-reduce of 1,000 bytes in each of two steps, with the given durations in microseconds. */
+    private static Profile job(long... micros) {
+        Profile.Builder builder = Profile.builder();
+        for (int rank = 0; rank < micros.length; rank++) {
+            for (int step = 1; step <= 2; step++) {
+                long end = step * 10_000_000L;
+                builder.rank(rank)
+                        .step(step, end - 9_999_999, end)
+                        .call(CallKind.of("allReduce").inGroup("dp").withBytes(1000), end - 1000 * micros[rank], end);
+            }
+        }
+        return builder.build();
+    }
+
+    @Test
+    void durationsSplitIntoWaitAndTransfer() {
+        CallStats stats = CommStats.of(job(10, 30, 50))
+                .steps(2, 2)
+                .types("all_reduce")
+                .groups("dp")
+                .byType()
+                .get("allReduce");
+        assertThat(stats)
+                .isEqualTo(new CallStats(
+                        Summary.of(10_000, 30_000, 50_000),
+                        3,
+                        Duration.ofNanos(60_000),
+                        Duration.ofNanos(30_000),
+                        OptionalLong.of(3000),
+                        OptionalDouble.of(1e8)));
+    }
+
+    @Test
+    void filtersNeverChangeWhatACallIsMatchedWith() {
+        CommStats query = CommStats.of(job(10, 30, 50)).ranks(2);
+        assertThat(query.byStep().get(1).waiting()).isEqualTo(Duration.ofNanos(40_000));
+        assertThat(query.byRank().stats()).containsOnlyKeys(2);
+        assertThat(query.top(1).table("top_ops").row(0).toString()).contains("count=3", "minRank=0", "maxRank=2");
+        assertThat(query.groups("other").byGroup().summary()).contains("filters");
+    }
+
+    @Test
+    void theVoteIsInTrueMicroseconds() {
+        Vote vote = SlowRanks.in(job(1000, 10, 1001, 1002)).steps(1, 1).vote();
+        assertThat(vote.votes()).isEqualTo(Map.of(1, 1));
+        assertThat(vote.verdict()).isEmpty();
+        assertThat(vote.table("slow_op_stats").row(0).toString())
+                .contains("SlowRank=1,", "Min(Us)=10.0,", "Sum(Us)=3013.0");
+    }
+
+    @Test
+    void dixonNeedsFourDistinctValuesAndAStrictExcess() {
+        assertThat(SlowRanks.in(job(1000, 10, 1000, 1002)).vote().votes()).isEmpty();
+        assertThat(SlowRanks.in(job(0, 920, 950, 1000)).vote().votes()).isEmpty();
+        assertThat(SlowRanks.in(job(0, 921, 950, 1000)).vote().votes()).containsOnlyKeys(0);
+    }
+
+    @Test
+    void aboveAHundredMembersEveryOutlierGetsAVote() {
+        long[] micros = LongStream.range(0, 101)
+                .map(rank -> rank == 7 || rank == 9 ? 10 : 1000 + rank)
+                .toArray();
+        assertThat(SlowRanks.in(job(micros)).vote().votes()).isEqualTo(Map.of(7, 2, 9, 2));
+    }
+}
