@@ -1,0 +1,31 @@
+package dev.rankscope.examples.launcher;
+
+import com.google.common.collect.ImmutableList;
+import dev.rankscope.collectives.CommStats;
+import dev.rankscope.collectives.SlowRanks;
+import dev.rankscope.core.Profile;
+import dev.rankscope.core.Progress;
+import dev.rankscope.core.Result;
+import java.nio.file.Path;
+
+/** Turns each command into calls of the libraries. */
+record Commands(Arguments arguments, Progress progress) {
+
+    /** A result, with its report's title and the tables that are worth a terminal's space. */
+    record Answer(Result result, String title, ImmutableList<String> shownTables) {}
+
+    Answer run() {
+        return switch (arguments.command) {
+            case "" -> diagnose(Path.of(System.getProperty("rankscope.root", "."), "examples", "sample"));
+            case "diagnose" -> diagnose(arguments.onlyFile());
+            default -> throw new IllegalArgumentException(arguments.command + " is no command. Try --help.");
+        };
+    }
+
+    private Answer diagnose(Path path) {
+        arguments.allow();
+        Profile profile = Profile.open(path).progress(progress);
+        Result all = SlowRanks.in(profile).vote().and(CommStats.of(profile).summarize());
+        return new Answer(all, "Diagnosis of " + path.getFileName(), ImmutableList.of("rank_stats", "comm_by_type"));
+    }
+}
