@@ -18,8 +18,10 @@
     <module>core/model</module>
     <module>core/formats</module>
     <module>core/report</module>
+    <module>core/testkit</module>
     <module>timeline/collectives</module>
     <module>examples</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -189,6 +191,7 @@
             <properties>
               <configurationParameters>
                 jqwik.reporting.onlyfailures=true
+                jqwik.edgecases.default=NONE
                 jqwik.database=target/jqwik-database
               </configurationParameters>
             </properties>

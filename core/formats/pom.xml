@@ -28,5 +28,10 @@
       <groupId>tools.jackson.jr</groupId>
       <artifactId>jackson-jr-objects</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.rankscope</groupId>
+      <artifactId>rankscope-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

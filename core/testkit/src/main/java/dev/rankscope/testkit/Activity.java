@@ -1,0 +1,34 @@
+package dev.rankscope.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.rankscope.core.data.Group;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sort of event that a simulated rank records.
+ *
+ * @param group the group of a call
+ * @param peer the other end of a send or receive, or -1
+ */
+record Activity(Sort sort, String name, @Nullable Group group, long bytes, int peer) {
+    enum Sort {
+        STEP,
+        KERNEL,
+        CALL,
+        RANGE,
+        OPERATOR
+    }
+
+    static Activity of(Sort sort, String name) {
+        return new Activity(sort, name, null, -1, -1);
+    }
+
+    static Activity call(String type, Group group, long bytes, int peer) {
+        return new Activity(Sort.CALL, type, group, bytes, peer);
+    }
+
+    String groupName() {
+        return requireNonNull(group).name();
+    }
+}

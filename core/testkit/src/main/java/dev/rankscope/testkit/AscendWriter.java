@@ -1,0 +1,140 @@
+package dev.rankscope.testkit;
+
+import com.google.common.base.Strings;
+import dev.rankscope.core.internal.Ids;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.sqlite.SQLiteConfig;
+
+/** Writes one simulated rank as an Ascend database. */
+final class AscendWriter {
+    private static final String SCHEMA = """
+            PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
+            CREATE TABLE STRING_IDS (id INTEGER PRIMARY KEY, value TEXT);
+            CREATE TABLE META_DATA (name TEXT, value TEXT);
+            CREATE TABLE RANK_DEVICE_MAP (rankId INTEGER, deviceId INTEGER);
+            CREATE TABLE HOST_INFO (hostUid TEXT, hostName TEXT);
+            CREATE TABLE STEP_TIME (id INTEGER, startNs INTEGER, endNs INTEGER);
+            CREATE TABLE COMMUNICATION_OP (opName INTEGER, startNs INTEGER, endNs INTEGER, connectionId INTEGER,
+                groupName INTEGER, opId INTEGER PRIMARY KEY, relay INTEGER, retry INTEGER, dataType INTEGER,
+                algType INTEGER, count NUMERIC, opType INTEGER);
+            CREATE TABLE CANN_API (startNs INTEGER, endNs INTEGER, type INTEGER, globalTid INTEGER,
+                connectionId INTEGER PRIMARY KEY, name INTEGER);
+            CREATE TABLE TASK (startNs INTEGER, endNs INTEGER, deviceId INTEGER, connectionId INTEGER,
+                globalTaskId INTEGER, streamId INTEGER);
+            CREATE TABLE COMPUTE_TASK_INFO (name INTEGER, globalTaskId INTEGER PRIMARY KEY, opType INTEGER);
+            CREATE TABLE PYTORCH_API (startNs TEXT, endNs TEXT, globalTid INTEGER, connectionId INTEGER, name INTEGER,
+                sequenceNumber INTEGER, type INTEGER);
+            CREATE TABLE MSTX_EVENTS (startNs INTEGER, endNs INTEGER, eventType INTEGER, message INTEGER, globalTid INTEGER);
+            """;
+    private static final int BF16 = 11;
+    private static final long THREAD = (1000L << 32) + 1000;
+
+    private final Connection connection;
+    private final Map<String, PreparedStatement> inserts = new HashMap<>();
+    private final Ids<String> strings = new Ids<>();
+    private long launches;
+
+    private AscendWriter(Connection connection) {
+        this.connection = connection;
+    }
+
+    static void write(Settings settings, RankLog log, Path file) throws IOException {
+        SQLiteConfig config = new SQLiteConfig();
+        config.setGetGeneratedKeys(false);
+        try (Connection connection =
+                        config.createConnection("jdbc:sqlite:" + file.toUri().toASCIIString());
+                Statement statement = connection.createStatement()) {
+            statement.executeUpdate(SCHEMA);
+            connection.setAutoCommit(false);
+            new AscendWriter(connection).fill(settings, log);
+            connection.commit();
+        } catch (SQLException e) {
+            throw new IOException(e);
+        }
+    }
+
+    private void fill(Settings settings, RankLog log) throws SQLException {
+        insert("RANK_DEVICE_MAP", log.rank, log.rank % settings.ranksPerHost);
+        insert("HOST_INFO", Integer.toString(log.rank / settings.ranksPerHost), settings.host(log.rank));
+        insert("META_DATA", "SCHEMA_VERSION", "1.0.0");
+        if (settings.metadata) {
+            insert("META_DATA", "distributed_args", "{\"world_size\": " + settings.size() + "}");
+            insert(
+                    "META_DATA",
+                    "parallel_group_info",
+                    log.groups.stream()
+                            .map(group -> "\"" + group.name() + "\": {\"group_name\": \"" + group.role()
+                                    + "\", \"global_ranks\": " + group.ranks() + "}")
+                            .collect(Collectors.joining(", ", "{", "}")));
+        }
+        log.capture((activity, start, end, number) -> {
+            int name = strings.of(activity.name());
+            switch (activity.sort()) {
+                case STEP -> insert("STEP_TIME", number, start, end);
+                case KERNEL -> {
+                    insert("TASK", start, end, 0, launch(start, name), launches, 2);
+                    insert("COMPUTE_TASK_INFO", name, launches, name);
+                }
+                case CALL -> {
+                    String operation = "hcom_" + activity.name() + "__"
+                            + Strings.padStart(
+                                    Integer.toString(
+                                            Math.floorMod(activity.groupName().hashCode(), 1000)),
+                                    3,
+                                    '0')
+                            + "_" + number + "_1";
+                    insert(
+                            "COMMUNICATION_OP",
+                            strings.of(operation),
+                            start,
+                            end,
+                            launch(start, name),
+                            strings.of(activity.groupName()),
+                            launches,
+                            0,
+                            0,
+                            BF16,
+                            strings.of("RING"),
+                            activity.bytes() / 2,
+                            name);
+                }
+                case RANGE, OPERATOR -> {
+                    if (activity.name().equals(settings.task) || activity.name().startsWith("Transformer")) {
+                        insert("MSTX_EVENTS", start, end, 2, name, THREAD);
+                    } else {
+                        insert("PYTORCH_API", start, end, THREAD, -1, name, number, 50001);
+                    }
+                }
+            }
+        });
+        for (int id = 0; id < strings.size(); id++) {
+            insert("STRING_IDS", id, strings.get(id));
+        }
+    }
+
+    private long launch(long start, int name) throws SQLException {
+        insert("CANN_API", start - 3_000, start - 1_000, 10000, THREAD, ++launches, name);
+        return launches;
+    }
+
+    private void insert(String table, Object... values) throws SQLException {
+        PreparedStatement insert = inserts.get(table);
+        if (insert == null) {
+            insert = connection.prepareStatement(
+                    "INSERT INTO " + table + " VALUES (?" + ", ?".repeat(values.length - 1) + ")");
+            inserts.put(table, insert);
+        }
+        for (int i = 0; i < values.length; i++) {
+            insert.setObject(i + 1, values[i]);
+        }
+        insert.executeUpdate();
+    }
+}

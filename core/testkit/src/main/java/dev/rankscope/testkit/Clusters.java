@@ -1,0 +1,59 @@
+package dev.rankscope.testkit;
+
+import static com.google.common.base.Preconditions.checkArgument;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.UnaryOperator;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
+
+/** Random clusters, for property tests and benchmarks. */
+public final class Clusters {
+    private Clusters() {}
+
+    /** Returns healthy clusters of 2 to {@code maxRanks} ranks, as {@link #random} makes them. */
+    public static Arbitrary<Cluster> healthy(int maxRanks) {
+        return Arbitraries.longs().withoutEdgeCases().map(seed -> random(seed, maxRanks));
+    }
+
+    /** Returns clusters in which one rank that has a peer is 20% to 100% slower. */
+    public static Arbitrary<Cluster> withSlowRank(int maxRanks) {
+        return Combinators.combine(
+                        healthy(maxRanks),
+                        Arbitraries.integers().between(0, maxRanks),
+                        Arbitraries.doubles().between(1.2, 2))
+                .as((cluster, rank, factor) -> cluster.slowRank(rank % cluster.size(), factor));
+    }
+
+    /**
+     * Returns a healthy cluster in which every rank has a peer in its stage. The seed picks its layout, schedule,
+     * overlap, noise up to 3%, clock offsets, and whether compute and group metadata are recorded.
+     */
+    public static Cluster random(long seed, int maxRanks) {
+        checkArgument(maxRanks >= 2, "maxRanks must be at least 2: %s", maxRanks);
+        SplittableRandom random = new SplittableRandom(seed).split();
+        int tp;
+        int pp;
+        int dp;
+        do {
+            tp = 1 << random.nextInt(4);
+            pp = List.of(1, 1, 2, 3, 4, 8).get(random.nextInt(6));
+            dp = List.of(1, 2, 2, 3, 4, 6, 8, 16, 32, 64).get(random.nextInt(10));
+        } while (tp * dp < 2 || tp * pp * dp > maxRanks);
+        Cluster cluster = Cluster.of(tp, pp, dp)
+                .seed(seed)
+                .layers(random.nextInt(2, 5))
+                .microBatches(pp + random.nextInt(3))
+                .noise(random.nextDouble(0.01, 0.03))
+                .clockOffsets(Duration.ofMillis(random.nextInt(2000)))
+                .schedule(random.nextInt(4) == 0 ? Cluster.Schedule.GPIPE : Cluster.Schedule.ONE_F_ONE_B);
+        for (UnaryOperator<Cluster> option : List.<UnaryOperator<Cluster>>of(
+                Cluster::overlap, Cluster::batchedSends, Cluster::withoutCompute, Cluster::withoutMetadata)) {
+            cluster = random.nextBoolean() ? option.apply(cluster) : cluster;
+        }
+        return cluster;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.rankscope.testkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.rankscope.core.Finding;
+import dev.rankscope.core.Result;
+import dev.rankscope.core.Verdict;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TestkitTest {
+    @Test
+    void delaySpreadsByCause() {
+        Cluster job = Cluster.of(2, 1, 2).noise(0).layers(1).microBatches(1);
+        // 6 ms of passes and 1 ms of optimizer, half as long again; the first step has no earlier optimizer to wait
+        // for.
+        assertThat(job.slowRank(3, 1.5)
+                        .simulate()
+                        .stepTime()
+                        .minus(job.simulate().stepTime())
+                        .toNanos())
+                .isCloseTo(3_500_000, within(5_000L));
+        assertThat(job.slowRank(3, 1.5).withoutFaults().simulate().stepTime())
+                .isEqualTo(job.simulate().stepTime());
+    }
+
+    @Test
+    void aPipelineHasItsBubble() {
+        long alone = Cluster.of(1, 1, 1)
+                .noise(0)
+                .layers(20)
+                .microBatches(4)
+                .simulate()
+                .stepTime()
+                .toNanos();
+        long piped = Cluster.of(1, 4, 1)
+                .noise(0)
+                .layers(20)
+                .microBatches(4)
+                .simulate()
+                .stepTime()
+                .toNanos();
+        assertThat((double) piped / alone).isCloseTo(7 / 4.0, withinPercentage(1));
+    }
+
+    @Test
+    void filesAreNeverOverwritten(@TempDir Path folder) {
+        Simulation run = Cluster.of(1, 1, 2).steps(1).simulate();
+        run.writeKineto(folder);
+        assertThatThrownBy(() -> run.writeKineto(folder)).isInstanceOf(UncheckedIOException.class);
+    }
+
+    @Test
+    void failuresShowTheEvidenceAndDoubtNeverPasses() {
+        Finding finding = Finding.of("slow-rank", List.of(5), "Rank 5 is slow.", "Mend it.")
+                .withEvidence("gemm grew by 20%.");
+        Result blamed = Result.builder("Slow.")
+                .verdict(Verdict.PROBLEMS)
+                .findings(List.of(finding))
+                .build();
+        RankscopeAssertions.assertThat(blamed)
+                .blamesExactly(5)
+                .hasFinding("slow-rank", 5)
+                .hasNoFinding("stall");
+        assertThatThrownBy(() -> RankscopeAssertions.assertThat(blamed).blamesExactly(4))
+                .isInstanceOf(AssertionError.class)
+                .hasMessageContainingAll("[4]", "[5]", "gemm grew by 20%.");
+        Result doubtful =
+                Result.builder("Cannot tell.").verdict(Verdict.INCONCLUSIVE).build();
+        assertThatThrownBy(() -> RankscopeAssertions.assertThat(doubtful).blamesNobody())
+                .hasMessageContaining("inconclusive");
+    }
+}
