@@ -21,5 +21,10 @@
       <artifactId>rankscope-formats</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.rankscope</groupId>
+      <artifactId>rankscope-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -2,6 +2,7 @@ package dev.rankscope.examples.launcher;
 
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.collectives.CommStats;
+import dev.rankscope.collectives.Diagnosis;
 import dev.rankscope.collectives.SlowRanks;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Progress;
@@ -23,9 +24,16 @@ record Commands(Arguments arguments, Progress progress) {
     }
 
     private Answer diagnose(Path path) {
-        arguments.allow();
+        arguments.allow("--baseline");
         Profile profile = Profile.open(path).progress(progress);
-        Result all = SlowRanks.in(profile).vote().and(CommStats.of(profile).summarize());
-        return new Answer(all, "Diagnosis of " + path.getFileName(), ImmutableList.of("rank_stats", "comm_by_type"));
+        SlowRanks query = SlowRanks.in(profile);
+        Diagnosis diagnosis = arguments
+                .text("--baseline")
+                .map(good -> query.against(Profile.open(good).progress(progress)))
+                .orElse(query)
+                .diagnose();
+        Result all = diagnosis.and(query.vote()).and(CommStats.of(profile).summarize());
+        return new Answer(
+                all, "Diagnosis of " + path.getFileName(), ImmutableList.of("rank_breakdown", "baseline_changes"));
     }
 }

@@ -112,6 +112,11 @@ final class Matching {
         return row >= 0 && collectives.get(row) ? ranks.get(rank).calls().duration(call) - shortest[row] : -1;
     }
 
+    /** Returns whether a rank has no record of some collective of its groups. */
+    boolean lacksCalls(int rank) {
+        return lacking.contains(rank);
+    }
+
     Communicator groupOf(int rank, int call) {
         return groups[rank][ranks.get(rank).calls().kindIndex(call)];
     }

@@ -66,7 +66,7 @@ class MatchingTest {
         assertThat(matching.warnings.toString().contains("Left out")).isEqualTo(expected < 2 * CALLS);
     }
 
-    @Property(seed = "2", tries = 300)
+    @Property(seed = "2", tries = 400)
     void aLostEventCostsOneCollective(
             @ForAll long seed,
             @ForAll boolean named,
@@ -75,7 +75,7 @@ class MatchingTest {
         assertMatches(job(seed, named, stepped, (rank, call) -> rank == 1 && call == lost), 2 * CALLS - 1);
     }
 
-    @Property(seed = "3", tries = 300)
+    @Property(seed = "3", tries = 400)
     void lossesOnBothSidesDoNotCancel(
             @ForAll long seed, @ForAll boolean stepped, @ForAll @IntRange(max = 40) int lost) {
         assertMatches(
@@ -87,7 +87,7 @@ class MatchingTest {
                 2 * CALLS - 2);
     }
 
-    @Property(seed = "4", tries = 300)
+    @Property(seed = "4", tries = 400)
     void lateStartsAndEarlyStopsShiftNothing(
             @ForAll long seed,
             @ForAll boolean stepped,

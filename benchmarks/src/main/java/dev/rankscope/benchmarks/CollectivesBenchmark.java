@@ -1,0 +1,67 @@
+package dev.rankscope.benchmarks;
+
+import dev.rankscope.collectives.CommStats;
+import dev.rankscope.collectives.Diagnosis;
+import dev.rankscope.collectives.SlowRanks;
+import dev.rankscope.collectives.Vote;
+import dev.rankscope.core.Profile;
+import dev.rankscope.core.Result;
+import dev.rankscope.core.data.Capture;
+import dev.rankscope.core.data.Ranks;
+import dev.rankscope.report.Report;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
+
+/** Reading, voting, diagnosing and reporting on 64 ranks of 20,000 collectives. */
+@State(Scope.Benchmark)
+@BenchmarkMode(Mode.AverageTime)
+@OutputTimeUnit(TimeUnit.MILLISECONDS)
+@Warmup(iterations = 2, time = 2)
+@Measurement(iterations = 3, time = 2)
+@Fork(1)
+public class CollectivesBenchmark {
+    private final Path folder = Inputs.ascend("ascend-64", Inputs.wide(64));
+    private final List<Capture.Outcome> loaded = List.of(
+            new Capture.Outcome(Profile.open(folder).load(SlowRanks.NEEDS).list(), null));
+    private final Report report = Report.of(diagnose(), vote());
+
+    @Benchmark
+    public Ranks read() {
+        return Profile.open(folder).load(SlowRanks.NEEDS);
+    }
+
+    /** Includes matching, as each analysis of a fresh profile does. */
+    @Benchmark
+    public final Vote vote() {
+        return SlowRanks.in(fresh()).vote();
+    }
+
+    @Benchmark
+    public final Diagnosis diagnose() {
+        return SlowRanks.in(fresh()).diagnose();
+    }
+
+    @Benchmark
+    public Result statistics() {
+        return CommStats.of(fresh()).summarize();
+    }
+
+    @Benchmark
+    public Path writeReport() {
+        return report.writeTo(folder.resolveSibling("report"));
+    }
+
+    private Profile fresh() {
+        return Profile.from("loaded", needs -> loaded);
+    }
+}

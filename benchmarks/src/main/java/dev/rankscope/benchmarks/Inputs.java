@@ -1,0 +1,59 @@
+package dev.rankscope.benchmarks;
+
+import dev.rankscope.testkit.Cluster;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
+/** Simulated profiles on disk, made once and kept under {@code target/inputs}. */
+final class Inputs {
+    /** The rank that is slow in every input. */
+    static final int CULPRIT = 5;
+
+    private Inputs() {}
+
+    /** Returns a tensor- and data-parallel job with 20,000 collectives on each rank and no compute rows. */
+    static Cluster wide(int ranks) {
+        return Cluster.of(8, 1, ranks / 8)
+                .steps(20)
+                .layers(40)
+                .microBatches(12)
+                .withoutCompute()
+                .slowRank(CULPRIT, 1.2);
+    }
+
+    /** Returns a pipelined job with twenty kernels and host operators to each collective, as real profiles have. */
+    static Cluster detailed() {
+        return Cluster.of(2, 2, 2)
+                .steps(10)
+                .layers(32)
+                .microBatches(8)
+                .kernelsPerBlock(20)
+                .framework(Cluster.Framework.UNMARKED)
+                .slowRank(CULPRIT, 1.2);
+    }
+
+    static Path ascend(String name, Cluster cluster) {
+        return made(name, folder -> cluster.simulate().writeAscend(folder));
+    }
+
+    static Path kineto(String name, Cluster cluster) {
+        return made(name, folder -> cluster.simulate().writeKineto(folder));
+    }
+
+    static Path made(String name, Consumer<Path> writer) {
+        Path folder = Path.of(System.getProperty("rankscope.root", "."), "target", "inputs", name);
+        try {
+            if (!Files.exists(folder)) {
+                Path draft = Files.createTempDirectory(Files.createDirectories(folder.resolveSibling("drafts")), name);
+                writer.accept(draft);
+                Files.move(draft, folder);
+            }
+            return folder;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,205 @@
+package dev.rankscope.collectives;
+
+import static dev.rankscope.testkit.RankscopeAssertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import com.google.common.collect.ImmutableList;
+import dev.rankscope.core.Finding;
+import dev.rankscope.core.Profile;
+import dev.rankscope.core.Verdict;
+import dev.rankscope.core.data.Capture;
+import dev.rankscope.core.data.Needs;
+import dev.rankscope.core.data.RankData;
+import dev.rankscope.testkit.Cluster;
+import dev.rankscope.testkit.Clusters;
+import dev.rankscope.testkit.Simulation;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class DiagnosisTest {
+    private static final Cluster JOB = Cluster.of(4, 2, 4).seed(1).clockOffsets(Duration.ofSeconds(1));
+
+    private static Diagnosis diagnose(Cluster cluster) {
+        return SlowRanks.in(cluster.simulate().profile()).diagnose();
+    }
+
+    static Stream<Cluster> recordings() {
+        return Stream.of(
+                JOB,
+                JOB.overlap().batchedSends(),
+                JOB.withoutCompute().withoutMetadata(),
+                JOB.withoutCompute().overlap().schedule(Cluster.Schedule.GPIPE));
+    }
+
+    @ParameterizedTest
+    @MethodSource("recordings")
+    void eachFaultGetsItsOwnFinding(Cluster job) {
+        assertThat(diagnose(job)).isHealthy().hasNoWarnings();
+        assertThat(diagnose(job.noise(0.05).spikes(0.05, Duration.ofMillis(10))))
+                .blamesNobody();
+        assertThat(diagnose(job.slowRank(5, 1.05))).blamesExactly(5);
+        assertThat(diagnose(job.slowRank(5, 1.3, 3, 8))).blamesExactly(5);
+        assertThat(diagnose(job.slowRank(5, 1.5, 3))).blamesNobody().hasFinding("stall", 5);
+        assertThat(diagnose(job.slowRank(4, 1.2).slowRank(5, 1.2).slowRank(9, 1.1)))
+                .blamesExactly(4, 5, 9);
+        assertThat(diagnose(job.slowHost(1, 1.2)))
+                .hasFinding("slow-host", 8, 9, 10, 11, 12, 13, 14, 15)
+                .hasNoFinding("slow-rank");
+        assertThat(diagnose(job.slowLink(5, 4))).blamesNobody().hasFinding("slow-link", 1, 5, 9, 13);
+        assertThat(diagnose(job.slowRank(5, 1.2).missing(4, 30)))
+                .blamesExactly(5)
+                .hasNoFinding("absent-rank")
+                .hasWarning("lacks ranks 4, 30");
+        assertThat(diagnose(job.slowRank(5, 1.2).missing(5))).blamesNobody().hasFinding("absent-rank", 5);
+        assertThat(diagnose(job.startsLate(3, 25).stopsEarly(20, 9).restartsSequences()))
+                .isHealthy();
+        assertThat(diagnose(job.heavyStage(1, 1.3)))
+                .blamesNobody()
+                .hasFinding("stage-imbalance", IntStream.range(16, 32).toArray());
+        assertThat(diagnose(job.varyingLengths(0.2))).blamesNobody().hasFinding("data-imbalance");
+    }
+
+    @ParameterizedTest
+    @MethodSource("recordings")
+    void savingsAgreeWithARerun(Cluster job) {
+        Cluster slowed = job.slowRank(4, 1.4).slowRank(5, 1.4);
+        Diagnosis diagnosis = diagnose(slowed);
+        long saved =
+                slowed.simulate().stepTime().minus(job.simulate().stepTime()).toNanos();
+        assertThat(diagnosis.jointSaving().orElseThrow().toNanos()).isCloseTo(saved, withinPercentage(10));
+        assertThat(diagnosis.findings())
+                .allMatch(finding -> finding.savedPerStep().orElseThrow().toNanos() < saved / 10);
+    }
+
+    @Test
+    void aFindingSaysWhereTheTimeWentAndWhoWaited() {
+        Cluster job = Cluster.of(2, 1, 2);
+        Finding kernels = diagnose(job.slowRank(1, 1.2)).findings().get(0);
+        assertThat(kernels.details())
+                .containsAllEntriesOf(Map.of(
+                        "confidence",
+                        "confirmed",
+                        "cause",
+                        "kernels",
+                        "victims",
+                        List.of(0, 2, 3),
+                        "hosts",
+                        List.of("node0")));
+        assertThat(kernels.evidence()).anyMatch(line -> line.contains("gemm_backward +"));
+        assertThat(diagnose(job.slowInput(1, Duration.ofMillis(9)))
+                        .findings()
+                        .get(0)
+                        .details())
+                .containsEntry("cause", "data-loading");
+        assertThat(diagnose(job.slowRank(1, 1.2).withoutCompute())
+                        .findings()
+                        .get(0)
+                        .details())
+                .containsEntry("confidence", "likely");
+    }
+
+    @Test
+    void tooLittleDataIsNeverHealthy() {
+        for (Cluster cluster :
+                List.of(JOB.steps(1), Cluster.of(1, 1, 1), Cluster.of(1, 1, 2).missing(1))) {
+            assertThat(diagnose(cluster)).hasVerdict(Verdict.INCONCLUSIVE);
+        }
+        assertThat(SlowRanks.in(JOB.simulate().profile()).steps(50, 60).diagnose())
+                .hasVerdict(Verdict.INCONCLUSIVE);
+        assertThat(diagnose(JOB).detectableSlowdown().orElseThrow()).isBetween(0.029, 0.05);
+    }
+
+    @Test
+    void stepsCanBeChosen() {
+        SlowRanks query =
+                SlowRanks.in(JOB.slowRank(5, 1.2, 1, 2, 3, 4).simulate().profile());
+        assertThat(query.steps(1, 4).diagnose()).blamesExactly(5);
+        assertThat(query.steps(5, 10).diagnose()).isHealthy();
+    }
+
+    @Test
+    void aBaselineShowsASlowdownThatAllShare() {
+        Cluster job = Cluster.of(2, 1, 4);
+        SlowRanks slowed = SlowRanks.in(job.slowHost(0, 1.2).simulate().profile());
+        Profile good = job.seed(2).simulate().profile();
+        assertThat(slowed.diagnose()).isHealthy();
+        assertThat(slowed.against(good).diagnose()).hasFinding("regression").blamesNobody();
+        assertThat(slowed.against(good)
+                        .diagnose()
+                        .table("baseline_changes")
+                        .head(3)
+                        .rows()
+                        .map(row -> row.getString("name")))
+                .containsExactly("own time", "gemm_backward", "gemm_forward");
+        assertThat(SlowRanks.in(job.simulate().profile()).against(good).diagnose())
+                .isHealthy();
+    }
+
+    @Test
+    void filesGiveTheAnswerOfMemory(@TempDir Path folder) {
+        Simulation run = Cluster.of(2, 3, 2).slowRank(5, 1.2).simulate();
+        Diagnosis expected = SlowRanks.in(run.profile()).diagnose();
+        for (Path written :
+                List.of(run.writeAscend(folder.resolve("ascend")), run.writeKineto(folder.resolve("kineto")))) {
+            assertThat(SlowRanks.in(Profile.open(written)).diagnose().findings())
+                    .isEqualTo(expected.findings());
+        }
+        Path unnamed = Cluster.of(2, 1, 4)
+                .withoutMetadata()
+                .slowRank(5, 1.2)
+                .simulate()
+                .writeKineto(folder.resolve("unnamed"));
+        assertThat(SlowRanks.in(Profile.open(unnamed)).diagnose())
+                .blamesExactly(5)
+                .hasWarning("6 groups had to be inferred");
+    }
+
+    @Provide
+    Arbitrary<Cluster> slowed() {
+        return Clusters.withSlowRank(16);
+    }
+
+    @Property(seed = "5", tries = 25)
+    void resultsDependOnNeitherOrderNorThreadsNorClocks(@ForAll("slowed") Cluster cluster) {
+        Profile plain = cluster.clockOffsets(Duration.ZERO).simulate().profile();
+        List<RankData> shifted = cluster.clockOffsets(Duration.ofHours(1))
+                .simulate()
+                .profile()
+                .load(Needs.ALL)
+                .list();
+        Profile other = Profile.from(
+                        "reversed",
+                        needs -> List.of(new Capture.Outcome(
+                                ImmutableList.copyOf(shifted).reverse(), null)))
+                .executor(task -> {});
+        assertThat(SlowRanks.in(plain).diagnose())
+                .blamesExactly(cluster.simulate().slowRanks());
+        assertThat(SlowRanks.in(other).diagnose().findings())
+                .isEqualTo(SlowRanks.in(plain).diagnose().findings());
+        assertThat(SlowRanks.in(other).vote().votes())
+                .isEqualTo(SlowRanks.in(plain).vote().votes());
+        assertThat(CommStats.of(other).summarize().tables())
+                .isEqualTo(CommStats.of(plain).summarize().tables());
+    }
+
+    @Test
+    void criticalValuesAreStudents() {
+        assertThat(Stats.critical(0.025, 1)).isCloseTo(12.706, within(0.001));
+        assertThat(Stats.critical(0.005, 10)).isCloseTo(3.169, within(0.001));
+        assertThat(Stats.critical(0.005, 5)).isCloseTo(4.032, within(0.001));
+    }
+}
