@@ -20,6 +20,7 @@
     <module>core/report</module>
     <module>core/testkit</module>
     <module>timeline/collectives</module>
+    <module>timeline/microbatch</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>

@@ -41,6 +41,10 @@
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.rankscope</groupId>
+      <artifactId>rankscope-microbatch</artifactId>
+    </dependency>
   </dependencies>
 
   <properties>

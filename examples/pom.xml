@@ -28,6 +28,10 @@
       <groupId>dev.rankscope</groupId>
       <artifactId>rankscope-collectives</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.rankscope</groupId>
+      <artifactId>rankscope-microbatch</artifactId>
+    </dependency>
   </dependencies>
 
   <properties>

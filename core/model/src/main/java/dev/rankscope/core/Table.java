@@ -10,6 +10,7 @@ import dev.rankscope.core.internal.Text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -278,6 +279,20 @@ public final class Table {
         public Builder<T> duration(String column, Cell<T> cell) {
             columns.add(new Column(column, true, row -> cell.of(items.apply(row))));
             return this;
+        }
+
+        /** Adds the nine columns of a summary of durations, from {@code count} to {@code sumNs}. */
+        @CanIgnoreReturnValue
+        public Builder<T> summary(Function<T, Summary> of) {
+            return column("count", row -> of.apply(row).count())
+                    .duration("meanNs", row -> of.apply(row).mean())
+                    .duration("stdNs", row -> of.apply(row).deviation())
+                    .duration("minNs", row -> of.apply(row).min())
+                    .duration("q1Ns", row -> of.apply(row).q1())
+                    .duration("medianNs", row -> of.apply(row).median())
+                    .duration("q3Ns", row -> of.apply(row).q3())
+                    .duration("maxNs", row -> of.apply(row).max())
+                    .duration("sumNs", row -> of.apply(row).sum());
         }
 
         /** Returns the table. */

@@ -215,6 +215,7 @@ final class Engine {
 
     private static void finish(Worker worker, long end, List<Activity> calls) {
         long start = worker.now + Worker.LAUNCH_GAP;
+        worker.issue(calls.get(0));
         worker.now = worker.observed(end);
         calls.forEach(call -> worker.log.add(call, start, worker.now, -1));
     }

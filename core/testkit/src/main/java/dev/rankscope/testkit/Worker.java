@@ -1,5 +1,7 @@
 package dev.rankscope.testkit;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,8 @@ final class Worker {
     private static final Activity LINEAR = Activity.of(Activity.Sort.OPERATOR, "aten::linear");
     private static final Activity AUTOGRAD =
             Activity.of(Activity.Sort.OPERATOR, "autograd::engine::evaluate_function: AddmmBackward0");
+    private static final Activity SEND = Activity.of(Activity.Sort.OPERATOR, "c10d::send");
+    private static final Activity RECEIVE = Activity.of(Activity.Sort.OPERATOR, "c10d::recv_");
     private static final Activity FORWARD_KERNEL = Activity.of(Activity.Sort.KERNEL, "gemm_forward");
     private static final Activity BACKWARD_KERNEL = Activity.of(Activity.Sort.KERNEL, "gemm_backward");
     private static final Activity OPTIMIZER_KERNEL = Activity.of(Activity.Sort.KERNEL, "adam_update");
@@ -92,6 +96,13 @@ final class Worker {
         }
         block(OPTIMIZER_KERNEL, FORWARD / 2, null, 0);
         log.add(STEP, stepStart, now, step);
+    }
+
+    /** Records the host's side of a call that is about to start. */
+    void issue(Activity call) {
+        if (settings.framework != null && requireNonNull(call.group()).role().equals("pp")) {
+            log.add(call.name().equals("receive") ? RECEIVE : SEND, now + 1_000, now + 2_000, -1);
+        }
     }
 
     /** Returns when a call that ends at a moment is seen to end here. */

@@ -1,5 +1,7 @@
 package dev.rankscope.examples.launcher;
 
+import java.util.Arrays;
+
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableSet;
@@ -65,6 +67,11 @@ final class Arguments {
                 .map(value -> Optional.ofNullable(Ints.tryParse(value))
                         .orElseThrow(
                                 () -> new IllegalArgumentException(option + " takes a whole number, not " + value)));
+    }
+
+    <T> Optional<T> choice(String option, T[] choices) {
+        return text(option).map(value -> Arrays.stream(choices).filter(choice -> choice.toString().equalsIgnoreCase(value)).findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(option + " takes one of " + Arrays.toString(choices) + ", not " + value)));
     }
 
     Path onlyFile() {

@@ -1,5 +1,9 @@
 package dev.rankscope.examples.launcher;
 
+import dev.rankscope.microbatch.Backend;
+import dev.rankscope.microbatch.MicroBatches;
+import dev.rankscope.microbatch.Segmentation;
+
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.collectives.CommStats;
 import dev.rankscope.collectives.Diagnosis;
@@ -19,8 +23,18 @@ record Commands(Arguments arguments, Progress progress) {
         return switch (arguments.command) {
             case "" -> diagnose(Path.of(System.getProperty("rankscope.root", "."), "examples", "sample"));
             case "diagnose" -> diagnose(arguments.onlyFile());
-            default -> throw new IllegalArgumentException(arguments.command + " is no command. Try --help.");
+            case "microbatches" -> microBatches(arguments.onlyFile());
+default -> throw new IllegalArgumentException(arguments.command + " is no command. Try --help.");
         };
+    }
+
+    private Answer microBatches(Path path) {
+        arguments.allow("--backend", "--tasks");
+        MicroBatches query = MicroBatches.in(Profile.open(path).progress(progress));
+        query = arguments.text("--tasks").map(query::tasksFrom).orElse(query);
+        Segmentation found = arguments.choice("--backend", Backend.values()).map(query::backend).orElse(query).segment();
+        arguments.text("--out").ifPresent(folder -> found.writeChromeTrace(Path.of(folder, "timeline.json")));
+        return new Answer(found, "Micro-batches of " + path.getFileName(), ImmutableList.of("pass_stats", "pipeline_bubble", "role_time"));
     }
 
     private Answer diagnose(Path path) {

@@ -146,7 +146,7 @@ public final class CommStats {
                         "Communication time by " + noun,
                         stats.entrySet().asList())
                 .column(column, Map.Entry::getKey);
-        TopOperations.addSummary(table, entry -> entry.getValue().durations())
+        table.summary(entry -> entry.getValue().durations())
                 .duration(
                         "waitNs",
                         entry -> entry.getValue().matched() == 0

@@ -60,23 +60,11 @@ final class TopOperations {
                 .column("operation", top -> top.row.set.name(top.row.row))
                 .column("group", top -> top.row.set.group.name)
                 .column("step", top -> top.row.set.step(top.row.row));
-        return addSummary(table, Top::summary)
+        return table.summary(Top::summary)
                 .column("minRank", top -> top.row.rankWith(top.summary.min()))
                 .column("maxRank", top -> top.row.rankWith(top.summary.max()))
                 .build();
     }
 
-    /** Adds the nine columns of a summary. */
-    @CanIgnoreReturnValue
-    static <T> Table.Builder<T> addSummary(Table.Builder<T> table, Function<T, Summary> of) {
-        return table.column("count", row -> of.apply(row).count())
-                .duration("meanNs", row -> of.apply(row).mean())
-                .duration("stdNs", row -> of.apply(row).deviation())
-                .duration("minNs", row -> of.apply(row).min())
-                .duration("q1Ns", row -> of.apply(row).q1())
-                .duration("medianNs", row -> of.apply(row).median())
-                .duration("q3Ns", row -> of.apply(row).q3())
-                .duration("maxNs", row -> of.apply(row).max())
-                .duration("sumNs", row -> of.apply(row).sum());
-    }
+    
 }

@@ -1,0 +1,192 @@
+package dev.rankscope.microbatch;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import dev.rankscope.core.Finding;
+import dev.rankscope.core.Summary;
+import dev.rankscope.core.internal.LongColumn;
+import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds heavy stages, uneven micro-batches and rollouts with a long tail. Their costs are estimates by formula. */
+final class Inefficiencies {
+    private static final double COSTLY = 0.03;
+
+    private final Pipelines pipelines;
+
+    /** For each task name, its runs; a run holds the task on every rank. */
+    private final Map<String, Map<List<Integer>, List<Task>>> runs = new LinkedHashMap<>();
+
+    private final long steps;
+
+    Inefficiencies(List<Task> tasks, Pipelines pipelines) {
+        this.pipelines = pipelines;
+        Multiset<List<Object>> seen = HashMultiset.create();
+        for (Task task : tasks) {
+            int repeat = seen.add(List.of(task.rank(), task.name(), task.step()), 1);
+            runs.computeIfAbsent(task.name(), name -> new LinkedHashMap<>())
+                    .computeIfAbsent(List.of(task.step(), repeat), key -> new ArrayList<>())
+                    .add(task);
+        }
+        long marked = tasks.stream()
+                .mapToInt(Task::step)
+                .filter(step -> step >= 0)
+                .distinct()
+                .count();
+        steps = marked > 0
+                ? marked
+                : runs.values().stream().mapToInt(Map::size).min().orElse(1);
+    }
+
+    List<Finding> findings() {
+        List<Finding> findings = new ArrayList<>(heavyStage().stream().toList());
+        runs.forEach((name, byRun) -> {
+            longTail(name, byRun.values()).ifPresent(findings::add);
+            uneven(name, byRun.values()).ifPresent(findings::add);
+        });
+        findings.sort(
+                Comparator.comparing((Finding finding) -> finding.savedPerStep().orElse(Duration.ZERO))
+                        .reversed());
+        return findings;
+    }
+
+    /** Once a pipeline is full, each further micro-batch takes as long as its slowest stage. */
+    private Optional<Finding> heavyStage() {
+        if (pipelines.stages.size() < 2) {
+            return Optional.empty();
+        }
+        double usual = Order.median(pipelines.stages.stream()
+                .mapToLong(stage -> (long) stage.work())
+                .toArray());
+        double mean = pipelines.stages.stream()
+                .mapToDouble(Pipelines.Stage::work)
+                .average()
+                .orElse(0);
+        Pipelines.Stage heavy = Collections.max(pipelines.stages, Comparator.comparingDouble(Pipelines.Stage::work));
+        if (heavy.work() < 1.15 * usual || usual <= 0) {
+            return Optional.empty();
+        }
+        double count = pipelines.runs.stream()
+                .mapToInt(Pipelines.Run::microBatches)
+                .average()
+                .orElse(1);
+        double runsPerStep = (double) pipelines.runs.stream()
+                        .filter(run -> run.byStage().containsKey(heavy.index()))
+                        .count()
+                / heavy.ranks().size()
+                / steps;
+        return Optional.of(Finding.of(
+                        "stage-imbalance",
+                        heavy.ranks(),
+                        "Pipeline stage " + heavy.index() + " (" + Text.numbered("rank", heavy.ranks()) + ") works "
+                                + Text.percent(heavy.work() / usual - 1) + " longer than a usual stage.",
+                        "Move layers from it to lighter stages.")
+                .withEvidence("Work by stage: "
+                        + pipelines.stages.stream()
+                                .limit(16)
+                                .map(stage -> Text.duration((long) stage.work()))
+                                .collect(Collectors.joining(", "))
+                        + ".")
+                .withSaving(Duration.ofNanos(
+                        (long) (runsPerStep * (heavy.work() - mean) * Math.max(0, count - 1) / count))));
+    }
+
+    private Optional<Finding> longTail(String name, Collection<List<Task>> all) {
+        double idle = 0;
+        double total = 0;
+        Set<Integer> last = new TreeSet<>();
+        for (List<Task> run : all) {
+            Summary lengths = Summary.of(
+                    run.stream().mapToLong(task -> task.end() - task.start()).toArray());
+            total += (double) lengths.max();
+            if (run.get(0).role().contains("Rollout")
+                    && Order.median(run.stream()
+                                    .mapToLong(task -> task.end() - task.start())
+                                    .toArray())
+                            < 0.8 * lengths.max()) {
+                idle += lengths.max() - lengths.mean();
+                run.stream()
+                        .filter(task -> task.end() - task.start() > (lengths.median() + lengths.max()) / 2)
+                        .forEach(task -> last.add(task.rank()));
+            }
+        }
+        if (idle <= COSTLY * total) {
+            return Optional.empty();
+        }
+        return Optional.of(Finding.of(
+                        "rollout-tail",
+                        last,
+                        "Most ranks idle at the end of " + name + ", waiting for " + Text.numbered("rank", last) + ".",
+                        "Cap response length, spread long prompts over the ranks, or use partial or asynchronous rollout.")
+                .withEvidence("The mean rank is idle for " + Text.percent(idle / total) + " of the task.")
+                .withSaving(Duration.ofNanos((long) (idle / steps))));
+    }
+
+    /** Uneven micro-batches make ranks wait for the fullest one, and in a pipeline each stage waits for the longest. */
+    private Optional<Finding> uneven(String name, Collection<List<Task>> all) {
+        Map<Integer, LongColumn> forwards = new TreeMap<>();
+        all.forEach(run -> run.forEach(task -> task.passes(Phase.FORWARD)
+                .forEach(pass -> forwards.computeIfAbsent(task.rank(), rank -> new LongColumn())
+                        .add(pass.nanos()))));
+        Map<Integer, Summary> spreads = Maps.filterValues(
+                ImmutableMap.copyOf(Maps.transformValues(forwards, lengths -> Summary.of(lengths.toArray()))),
+                spread -> spread.count() >= 4 && spread.q3() > 1.2 * spread.q1());
+        if (2 * spreads.size() <= forwards.size()) {
+            return Optional.empty();
+        }
+        double lost = 0;
+        double total = 0;
+        int stages =
+                pipelines.runs.stream().mapToInt(Pipelines.Run::stages).max().orElse(1);
+        for (List<Task> run : all) {
+            Summary work = Summary.of(run.stream().mapToLong(Task::work).toArray());
+            total += (double) run.stream()
+                    .mapToLong(task -> task.end() - task.start())
+                    .max()
+                    .orElse(0);
+            lost += work.max()
+                    - work.mean()
+                    + (stages - 1)
+                            * run.stream()
+                                    .mapToDouble(Inefficiencies::longestOverMean)
+                                    .average()
+                                    .orElse(0);
+        }
+        if (lost <= COSTLY * total) {
+            return Optional.empty();
+        }
+        Summary example = spreads.values().iterator().next();
+        return Optional.of(Finding.of(
+                        "uneven-micro-batches",
+                        spreads.keySet(),
+                        "The micro-batches of " + name + " differ in size, so ranks wait for each other.",
+                        "Balance tokens across micro-batches and ranks, by packing sequences or with dynamic batch sizes.")
+                .withEvidence("On rank " + spreads.keySet().iterator().next() + " a forward takes from "
+                        + Text.duration(example.min()) + " to " + Text.duration(example.max()) + ".")
+                .withSaving(Duration.ofNanos((long) (lost / steps))));
+    }
+
+    private static double longestOverMean(Task task) {
+        return Stream.of(Phase.values())
+                .map(phase -> task.passes(phase).stream().mapToLong(Pass::nanos).summaryStatistics())
+                .filter(lengths -> lengths.getCount() > 0)
+                .mapToDouble(lengths -> lengths.getMax() - lengths.getAverage())
+                .sum();
+    }
+}

@@ -1,0 +1,156 @@
+package dev.rankscope.microbatch;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import dev.rankscope.core.data.Slices;
+import dev.rankscope.core.internal.Order;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Cuts a task of a backend that marks its forward passes. Each method returns how many slices fitted no pass. */
+final class MarkedPasses {
+    private MarkedPasses() {}
+
+    static int megatron(Window window, PassSink sink) {
+        MegatronMachine machine = new MegatronMachine(sink);
+        for (int i = window.from(); i < window.to(); i++) {
+            if (window.mark(i) == Mark.BLOCK) {
+                machine.block(window.start(i), window.end(i));
+            } else if (window.mark(i) == Mark.LAYER) {
+                machine.layer(window.start(i), window.end(i));
+            }
+        }
+        return machine.finish();
+    }
+
+    /** Serves FSDP and DDP, whose forward slices differ only in name. */
+    static int wrapped(Window window, Mark forward, PassSink sink) {
+        FsdpMachine machine = new FsdpMachine(sink);
+        for (int i = window.from(); i < window.to(); i++) {
+            if (window.mark(i) == forward) {
+                machine.forward(window.start(i), window.end(i));
+            } else {
+                backward(machine, window, i);
+            }
+        }
+        return machine.finish();
+    }
+
+    /** No slice spans FSDP2's forward, so one is made from its first and last hooks. */
+    static int fsdp2(Window window, PassSink sink) {
+        FsdpMachine machine = new FsdpMachine(sink);
+        int begin = -1;
+        long end = 0;
+        for (int i = window.from(); i <= window.to(); i++) {
+            Mark mark = i < window.to() ? window.mark(i) : Mark.FSDP2_BEGIN;
+            if (begin >= 0 && (mark == Mark.FSDP2_END || mark == Mark.FSDP2_INNER_END)) {
+                end = window.end(i);
+            }
+            // A root without parameters has no hook of its own at the end.
+            if (begin >= 0 && (mark == Mark.FSDP2_END || mark == Mark.FSDP2_BEGIN || mark == Mark.AUTOGRAD)) {
+                machine.forward(window.start(begin), end);
+                begin = -1;
+            }
+            if (i < window.to() && mark == Mark.FSDP2_BEGIN) {
+                begin = i;
+                end = window.end(i);
+            } else if (i < window.to()) {
+                backward(machine, window, i);
+            }
+        }
+        return machine.finish();
+    }
+
+    private static void backward(FsdpMachine machine, Window window, int slice) {
+        switch (window.mark(slice)) {
+            case AUTOGRAD -> machine.autograd(window.start(slice), window.end(slice));
+            case HAND_OVER -> machine.handOver(window.start(slice), window.end(slice));
+            // In a pipeline one backward can follow another, with only a send or receive between them.
+            case EXCHANGE -> machine.handOver(window.start(slice), window.start(slice));
+            default -> {}
+        }
+    }
+
+    /** A schedule's ranges include the wait for the neighbour, so each is trimmed to the operators in it. */
+    static int scheduled(Window window, PassSink sink) {
+        Slices slices = window.slices();
+        long done = Long.MIN_VALUE;
+        for (int range = window.from(); range < window.to(); range++) {
+            boolean forward = window.mark(range) == Mark.PIPELINE_FORWARD;
+            if ((forward || window.mark(range) == Mark.PIPELINE_BACKWARD) && window.start(range) >= done) {
+                long first = Long.MAX_VALUE;
+                long last = Long.MIN_VALUE;
+                done = window.end(range);
+                for (int i = range + 1; i < window.to() && window.start(i) < done; i++) {
+                    boolean work = forward
+                            ? slices.isOutermostOperator(i)
+                                    && slices.thread(i) == slices.thread(range)
+                                    && window.mark(i) != Mark.EXCHANGE
+                            : window.mark(i) == Mark.AUTOGRAD;
+                    if (work) {
+                        first = Math.min(first, window.start(i));
+                        last = Math.max(last, Math.min(done, window.end(i)));
+                    } else if (slices.name(i).equals("c10d::recv_")
+                            && last - first < (done - window.start(range)) / 10) {
+                        first = Long.MAX_VALUE; // What came before the receive only prepared it.
+                    }
+                }
+                sink.pass(
+                        forward ? Phase.FORWARD : Phase.BACKWARD,
+                        first < last ? first : window.start(range),
+                        first < last ? last : done);
+            }
+        }
+        return 0;
+    }
+
+    /** Joins the forwards of several wrapped modules, where every backward follows the same number of them. */
+    static List<Pass> joinModules(List<Pass> passes) {
+        int modules = Iterables.indexOf(passes, pass -> pass.phase() == Phase.BACKWARD);
+        if (modules < 2
+                || passes.size() % (modules + 1) != 0
+                || IntStream.range(0, passes.size())
+                        .anyMatch(i -> (passes.get(i).phase() == Phase.BACKWARD) != (i % (modules + 1) == modules))) {
+            return passes;
+        }
+        return Lists.partition(passes, modules + 1).stream()
+                .flatMap(batch -> Stream.of(
+                        new Pass(
+                                Phase.FORWARD,
+                                batch.get(0).start(),
+                                batch.get(modules - 1).end()),
+                        batch.get(modules)))
+                .toList();
+    }
+
+    /**
+     * Drops the pieces of a forward whose outer slice was cut off by the start or end of the capture. They show as
+     * forwards with no submodule inside, at an edge of a trace whose other forwards have some.
+     */
+    static List<Pass> withoutFragments(List<Pass> passes, Window window, Window trace) {
+        Predicate<Pass> hasSubmodules = pass -> IntStream.range(
+                                Order.floor(trace.to(), trace::start, pass.start() - 1) + 1,
+                                Order.floor(trace.to(), trace::start, pass.end() - 1) + 1)
+                        .filter(i -> trace.mark(i) == Mark.FSDP_FORWARD)
+                        .limit(2)
+                        .count()
+                == 2;
+        List<Pass> forwards =
+                passes.stream().filter(pass -> pass.phase() == Phase.FORWARD).toList();
+        int first = Iterables.indexOf(forwards, hasSubmodules::test);
+        if (first < 0) {
+            return passes;
+        }
+        int last = forwards.size() - Iterables.indexOf(Lists.reverse(forwards), hasSubmodules::test);
+        if (!forwards.subList(first, last).stream().allMatch(hasSubmodules)) {
+            return passes;
+        }
+        Set<Pass> fragments = new HashSet<>(window.from() == 0 ? forwards.subList(0, first) : List.of());
+        fragments.addAll(window.to() == trace.to() ? forwards.subList(last, forwards.size()) : List.of());
+        return passes.stream().filter(pass -> !fragments.contains(pass)).toList();
+    }
+}

@@ -1,0 +1,101 @@
+package dev.rankscope.microbatch;
+
+import com.google.common.collect.ImmutableList;
+import dev.rankscope.core.data.RankData;
+import dev.rankscope.core.data.Slices;
+import dev.rankscope.core.data.Step;
+import dev.rankscope.core.internal.Order;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Cuts one rank's timeline into tasks, and each task into passes. */
+final class RankCutter {
+    final List<Task> tasks = new ArrayList<>();
+    final Optional<Backend> backend;
+
+    /** Whether part of a pass had to be left out. */
+    boolean incomplete;
+
+    private final RankData rank;
+    private final Window trace;
+
+    RankCutter(RankData rank, TaskSet known, Optional<Backend> named) {
+        this.rank = rank;
+        Slices slices = rank.slices();
+        trace = new Window(slices, slices.names().stream().map(known::markOf).toList(), 0, slices.size());
+        backend = named.or(this::detect);
+        List<String> roles = slices.names().stream()
+                .map(name -> known.roles().getOrDefault(name, "\0"))
+                .toList();
+        long done = Long.MIN_VALUE;
+        for (int i = 0; i < slices.size(); i++) {
+            if (!roles.get(slices.nameIndex(i)).equals("\0") && slices.start(i) >= done) {
+                done = slices.end(i);
+                cut(slices.name(i), roles.get(slices.nameIndex(i)), slices.start(i), done);
+            }
+        }
+        if (tasks.isEmpty() && !rank.steps().isEmpty()) {
+            rank.steps().forEach(step -> cut("step", "", step.start(), step.end()));
+        } else if (tasks.isEmpty() && slices.size() > 0) {
+            cut(
+                    "trace",
+                    "",
+                    slices.start(0),
+                    IntStream.range(0, slices.size())
+                            .mapToLong(slices::end)
+                            .max()
+                            .orElse(0));
+        }
+    }
+
+    private Optional<Backend> detect() {
+        List<Mark> marks = trace.marksByName();
+        return Stream.of(Backend.values())
+                .filter(candidate -> switch (candidate) {
+                    case PIPELINE -> marks.contains(Mark.PIPELINE_FORWARD);
+                    case FSDP2 -> marks.contains(Mark.FSDP2_BEGIN);
+                    case FSDP -> marks.contains(Mark.FSDP_FORWARD);
+                    case MEGATRON -> marks.contains(Mark.BLOCK);
+                    case DDP -> marks.contains(Mark.DDP_FORWARD);
+                    case AUTOGRAD -> marks.contains(Mark.AUTOGRAD) || marks.contains(Mark.EXCHANGE);
+                })
+                .findFirst();
+    }
+
+    private void cut(String name, String role, long start, long end) {
+        Window window = new Window(
+                trace.slices(),
+                trace.marksByName(),
+                Order.floor(trace.to(), trace::start, start - 1) + 1,
+                Order.floor(trace.to(), trace::start, end - 1) + 1);
+        int step = Step.at(rank.steps(), start);
+        List<Pass> passes = backend.isPresent() ? passes(backend.get(), window, end) : List.of();
+        tasks.add(new Task(
+                rank.rank(),
+                name,
+                role,
+                step < 0 ? -1 : rank.steps().get(step).number(),
+                start,
+                end,
+                ImmutableList.copyOf(passes)));
+    }
+
+    private List<Pass> passes(Backend chosen, Window window, long limit) {
+        List<Pass> passes = new ArrayList<>();
+        PassSink sink = (phase, start, end) -> passes.add(new Pass(phase, start, Math.min(end, limit)));
+        int orphans = switch (chosen) {
+            case PIPELINE -> MarkedPasses.scheduled(window, sink);
+            case FSDP2 -> MarkedPasses.fsdp2(window, sink);
+            case FSDP -> MarkedPasses.wrapped(window, Mark.FSDP_FORWARD, sink);
+            case DDP -> MarkedPasses.wrapped(window, Mark.DDP_FORWARD, sink);
+            case MEGATRON -> MarkedPasses.megatron(window, sink);
+            case AUTOGRAD -> new UnmarkedPasses(window).cut(sink);
+        };
+        List<Pass> whole = chosen == Backend.FSDP ? MarkedPasses.withoutFragments(passes, window, trace) : passes;
+        incomplete |= orphans > 0 || whole.size() < passes.size();
+        return chosen == Backend.DDP ? MarkedPasses.joinModules(whole) : whole;
+    }
+}

@@ -1,0 +1,135 @@
+package dev.rankscope.microbatch;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableSortedMap;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.rankscope.core.Finding;
+import dev.rankscope.core.Result;
+import dev.rankscope.core.Verdict;
+import dev.rankscope.core.data.Ranks;
+import dev.rankscope.core.internal.AtomicFile;
+import dev.rankscope.core.internal.Text;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Every rank's tasks and passes, with what they show. */
+public final class Segmentation extends Result {
+    private final ImmutableList<Task> tasks;
+    private final ImmutableSet<Backend> backends;
+    private final ImmutableSortedMap<Integer, Double> bubbles;
+    private final Map<Integer, Long> origins;
+
+    private Segmentation(
+            Builder content,
+            ImmutableList<Task> tasks,
+            ImmutableSet<Backend> backends,
+            Pipelines pipelines,
+            Map<Integer, Long> origins) {
+        super(content);
+        this.tasks = tasks;
+        this.backends = backends;
+        this.origins = origins;
+        bubbles = pipelines.stages.stream()
+                .collect(ImmutableSortedMap.toImmutableSortedMap(
+                        Comparator.naturalOrder(), Pipelines.Stage::index, Pipelines.Stage::bubble));
+    }
+
+    /** Returns the tasks by rank, then by time. */
+    public ImmutableList<Task> tasks() {
+        return tasks;
+    }
+
+    /** Returns one rank's passes, by time. */
+    public ImmutableList<Pass> passes(int rank) {
+        return tasks.stream()
+                .filter(task -> task.rank() == rank)
+                .flatMap(task -> task.passes().stream())
+                .collect(toImmutableList());
+    }
+
+    /** Returns the backends that were named or detected; ranks with different duties may differ. */
+    public ImmutableSet<Backend> backends() {
+        return backends;
+    }
+
+    /** Returns, for each pipeline stage, the share of the time from the first forward to the last backward in which it has no work. */
+    public ImmutableSortedMap<Integer, Double> bubbles() {
+        return bubbles;
+    }
+
+    /** Writes the timeline as a Chrome trace, which Perfetto opens, and returns its path. */
+    @CanIgnoreReturnValue
+    public Path writeChromeTrace(Path file) {
+        return AtomicFile.write(file, out -> ChromeTrace.write(tasks, origins, out));
+    }
+
+    /** Writes the timeline as a Chrome trace, which Perfetto opens, and returns its path. */
+    @CanIgnoreReturnValue
+    public Path writeChromeTrace(String file) {
+        return writeChromeTrace(Path.of(file));
+    }
+
+    static Segmentation of(Ranks ranks, List<RankCutter> cut) {
+        ImmutableList<Task> tasks =
+                cut.stream().flatMap(rank -> rank.tasks.stream()).collect(toImmutableList());
+        ImmutableSet<Backend> backends =
+                cut.stream().flatMap(rank -> rank.backend.stream()).collect(toImmutableSet());
+        Pipelines pipelines = new Pipelines(ranks.list(), tasks);
+        List<Finding> findings = new Inefficiencies(tasks, pipelines).findings();
+        List<Integer> incomplete = IntStream.range(0, cut.size())
+                .filter(i -> cut.get(i).incomplete)
+                .mapToObj(i -> ranks.list().get(i).rank())
+                .toList();
+        List<Integer> blank = IntStream.range(0, cut.size())
+                .filter(i -> cut.get(i).tasks.stream()
+                        .allMatch(task -> task.passes().isEmpty() && task.role().isEmpty()))
+                .mapToObj(i -> ranks.list().get(i).rank())
+                .toList();
+        long forwards = tasks.stream()
+                .mapToLong(task -> task.passes(Phase.FORWARD).size())
+                .sum();
+        long backwards = tasks.stream().mapToLong(task -> task.passes().size()).sum() - forwards;
+
+        String summary = forwards == 0
+                ? "No micro-batch was found" + (backends.isEmpty() ? "" : " for backend " + Text.some(backends))
+                        + ". Record CPU activity in PyTorch; on Ascend, record host operators or add TransformerBlock and TransformerLayer marks with mstx."
+                : forwards + " forward and " + backwards + " backward passes on "
+                        + Text.count(cut.size() - blank.size(), "rank") + " (" + Text.some(backends) + ")."
+                        + pipelines.stages.stream()
+                                .max(Comparator.comparingDouble(Pipelines.Stage::bubble))
+                                .map(stage -> " The bubble is up to " + Text.percent(stage.bubble())
+                                        + ", against an ideal " + Text.percent(stage.ideal()) + ".")
+                                .orElse("");
+        Builder result = builder(summary)
+                .findings(findings)
+                .warnings(ranks.warnings())
+                .verdict(
+                        !findings.isEmpty()
+                                ? Verdict.PROBLEMS
+                                : forwards == 0 || !blank.isEmpty() ? Verdict.INCONCLUSIVE : Verdict.HEALTHY)
+                .table(TaskTables.passStats(tasks))
+                .table(pipelines.table())
+                .table(TaskTables.roleTime(tasks))
+                .table(TaskTables.taskTime(tasks))
+                .table(TaskTables.microBatches(tasks));
+        if (!incomplete.isEmpty()) {
+            result.warnings(List.of("Left out parts of passes on " + Text.numbered("rank", incomplete)
+                    + " whose beginning or end was not captured."));
+        }
+        if (forwards > 0 && !blank.isEmpty()) {
+            result.warnings(List.of("No task or pass was found on " + Text.numbered("rank", blank) + "."));
+        }
+        Map<Integer, Long> origins = TaskTables.origins(ranks.list(), tasks);
+        if (!tasks.isEmpty()) {
+            result.chart(TaskTables.timeline(tasks, origins));
+        }
+        return new Segmentation(result, tasks, backends, pipelines, origins);
+    }
+}

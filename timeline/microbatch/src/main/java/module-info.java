@@ -1,0 +1,8 @@
+/** Tasks, forward and backward passes, and pipeline bubbles. */
+module dev.rankscope.microbatch {
+    requires transitive dev.rankscope.core;
+    requires tools.jackson.core;
+    requires tools.jackson.jr.ob;
+
+    exports dev.rankscope.microbatch;
+}
