@@ -21,6 +21,7 @@
     <module>core/testkit</module>
     <module>timeline/collectives</module>
     <module>timeline/microbatch</module>
+    <module>scheduling</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>
@@ -84,6 +85,16 @@
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>
         <version>33.8.0-jre</version>
+      </dependency>
+      <dependency>
+        <groupId>de.siegmar</groupId>
+        <artifactId>fastcsv</artifactId>
+        <version>4.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>io.jenetics</groupId>
+        <artifactId>jenetics</artifactId>
+        <version>7.2.0</version>
       </dependency>
       <dependency>
         <groupId>org.xerial</groupId>

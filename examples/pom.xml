@@ -32,6 +32,10 @@
       <groupId>dev.rankscope</groupId>
       <artifactId>rankscope-microbatch</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.rankscope</groupId>
+      <artifactId>rankscope-scheduling</artifactId>
+    </dependency>
   </dependencies>
 
   <properties>

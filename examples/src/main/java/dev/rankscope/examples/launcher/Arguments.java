@@ -1,5 +1,8 @@
 package dev.rankscope.examples.launcher;
 
+import com.google.common.base.Ascii;
+import java.util.function.UnaryOperator;
+
 import java.util.Arrays;
 
 import static com.google.common.base.Preconditions.checkArgument;
@@ -17,7 +20,7 @@ import java.util.Optional;
 
 /** A command line: a command, its files, and options of the form {@code --name value} or {@code --name=value}. */
 final class Arguments {
-    private static final ImmutableSet<String> FLAGS = ImmutableSet.of("--json", "--help");
+    private static final ImmutableSet<String> FLAGS = ImmutableSet.of("--json", "--help", "--gpus");
 
     final String command;
     final List<Path> files = new ArrayList<>();
@@ -46,8 +49,7 @@ final class Arguments {
     void allow(String... known) {
         for (String option : options.keySet()) {
             checkArgument(
-                    FLAGS.contains(option)
-                            || option.equals("--out")
+                    option.equals("--json") || option.equals("--out")
                             || List.of(known).contains(option),
                     "%s is no option of this command. Try --help.",
                     option);
@@ -70,8 +72,13 @@ final class Arguments {
     }
 
     <T> Optional<T> choice(String option, T[] choices) {
-        return text(option).map(value -> Arrays.stream(choices).filter(choice -> choice.toString().equalsIgnoreCase(value)).findFirst()
-                .orElseThrow(() -> new IllegalArgumentException(option + " takes one of " + Arrays.toString(choices) + ", not " + value)));
+        return text(option).map(value -> among(option, value, choices));
+    }
+
+    static <T> T among(String option, String value, T[] choices) {
+        UnaryOperator<String> plain = text -> Ascii.toLowerCase(text).replace('_', '-');
+        return Arrays.stream(choices).filter(choice -> plain.apply(choice.toString()).equals(plain.apply(value))).findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(option + " takes one of " + plain.apply(Arrays.toString(choices)) + ", not " + value));
     }
 
     Path onlyFile() {

@@ -24,6 +24,8 @@ record Commands(Arguments arguments, Progress progress) {
             case "" -> diagnose(Path.of(System.getProperty("rankscope.root", "."), "examples", "sample"));
             case "diagnose" -> diagnose(arguments.onlyFile());
             case "microbatches" -> microBatches(arguments.onlyFile());
+case "schedule" -> new SchedulingCommands(arguments, progress).schedule();
+case "tune" -> new SchedulingCommands(arguments, progress).tune();
 default -> throw new IllegalArgumentException(arguments.command + " is no command. Try --help.");
         };
     }

@@ -58,7 +58,7 @@ final class MarkedPasses {
             if (i < window.to() && mark == Mark.FSDP2_BEGIN) {
                 begin = i;
                 end = window.end(i);
-            } else if (i < window.to()) {
+            } else if (i < window.to() && begin < 0) {
                 backward(machine, window, i);
             }
         }

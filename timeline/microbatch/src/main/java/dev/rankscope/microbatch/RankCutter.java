@@ -85,7 +85,13 @@ final class RankCutter {
 
     private List<Pass> passes(Backend chosen, Window window, long limit) {
         List<Pass> passes = new ArrayList<>();
-        PassSink sink = (phase, start, end) -> passes.add(new Pass(phase, start, Math.min(end, limit)));
+        // Slices of different threads can overlap, but one rank's passes follow each other.
+        PassSink sink = (phase, start, end) -> {
+            long from = passes.isEmpty()
+                    ? start
+                    : Math.max(start, passes.get(passes.size() - 1).end());
+            passes.add(new Pass(phase, from, Math.max(from, Math.min(end, limit))));
+        };
         int orphans = switch (chosen) {
             case PIPELINE -> MarkedPasses.scheduled(window, sink);
             case FSDP2 -> MarkedPasses.fsdp2(window, sink);

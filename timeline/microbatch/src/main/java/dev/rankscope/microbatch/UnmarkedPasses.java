@@ -1,7 +1,7 @@
 package dev.rankscope.microbatch;
 
+import com.google.common.collect.LinkedHashMultiset;
 import com.google.common.collect.Multiset;
-import com.google.common.collect.TreeMultiset;
 import dev.rankscope.core.data.Slices;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -44,7 +44,7 @@ final class UnmarkedPasses {
     UnmarkedPasses(Window window) {
         this.window = window;
         slices = window.slices();
-        Multiset<Integer> threads = TreeMultiset.create();
+        Multiset<Integer> threads = LinkedHashMultiset.create();
         IntStream.range(window.from(), window.to())
                 .filter(this::isForwardOperator)
                 .limit(10_000)

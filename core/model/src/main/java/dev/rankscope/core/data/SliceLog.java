@@ -51,17 +51,25 @@ final class SliceLog {
     }
 
     Digest digest(List<Step> steps, long origin, boolean onCpu) {
-        int[] order = Order.by(
-                name.size(),
-                (int a, int b) -> start.get(a) != start.get(b)
-                        ? Long.compare(start.get(a), start.get(b))
-                        : Long.compare(end.get(b), end.get(a)));
+        int[] order = Order.by(name.size(), this::compare);
         int[] parent = parents(order);
         boolean compute = needs.has(Needs.Part.COMPUTE);
         return new Digest(
                 asked(order, parent, origin),
                 compute ? totals(order, parent, steps, origin) : new Totals.Builder().build(),
                 busy(compute && onCpu ? order : new int[0], parent, origin));
+    }
+
+    /** Outer slices come first. Names settle the rest, so that the order of the input never shows. */
+    private int compare(int a, int b) {
+        if (start.get(a) != start.get(b)) {
+            return Long.compare(start.get(a), start.get(b));
+        } else if (end.get(a) != end.get(b)) {
+            return Long.compare(end.get(b), end.get(a));
+        }
+        return operator.get(a) != operator.get(b)
+                ? (operator.get(a) ? 1 : -1)
+                : names.get(name.get(b)).compareTo(names.get(name.get(a)));
     }
 
     /** Returns the innermost slice around each one on its thread, or -1. */

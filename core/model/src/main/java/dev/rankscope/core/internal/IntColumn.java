@@ -21,6 +21,10 @@ public final class IntColumn {
         return values[index];
     }
 
+    public void clear() {
+        size = 0;
+    }
+
     public int size() {
         return size;
     }

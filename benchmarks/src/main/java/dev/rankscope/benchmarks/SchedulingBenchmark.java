@@ -1,0 +1,59 @@
+package dev.rankscope.benchmarks;
+
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Fork;
+import dev.rankscope.scheduling.JobLog;
+import java.util.List;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Param;
+import java.nio.file.Path;
+import dev.rankscope.scheduling.Policy;
+import dev.rankscope.scheduling.Replay;
+import dev.rankscope.scheduling.Schedule;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
+
+import org.openjdk.jmh.annotations.AuxCounters;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Scope;
+
+/** Replays on one core, preparation and metrics included. The {@code jobs} line is the rate. */
+@State(Scope.Benchmark)
+@Warmup(iterations = 2, time = 2)
+@Measurement(iterations = 3, time = 2)
+@Fork(1)
+public class SchedulingBenchmark {
+    /** An SWF log that states its capacity; a generated one by default. */
+    @Param("")
+    public String log = "";
+
+    @Param({"fcfs", "easy", "easy-seven-ones", "conservative"})
+    public String policy = "";
+
+    private JobLog jobs = JobLog.of(List.of());
+
+    /** Lets JMH report jobs in place of replays. */
+    @AuxCounters
+    @State(Scope.Thread)
+    public static class Volume {
+        public long jobs;
+
+        @Setup(Level.Iteration)
+        public void reset() {
+            jobs = 0;
+        }
+    }
+
+    @Setup
+    public void read() {
+        jobs = JobLog.open(log.isEmpty() ? Inputs.jobLog(30_000, 0.7) : Path.of(log));
+    }
+
+    @Benchmark
+    public Schedule replay(Volume volume) {
+        Schedule schedule = Replay.of(jobs).run(Policy.named(policy));
+        volume.jobs += schedule.metrics().jobs();
+        return schedule;
+    }
+}

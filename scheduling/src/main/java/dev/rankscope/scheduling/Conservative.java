@@ -1,0 +1,101 @@
+package dev.rankscope.scheduling;
+
+import java.util.Arrays;
+
+/** Conservative backfilling, with the processors in use over future time as a step function. */
+final class Conservative implements StartRule {
+    private long[] times = {0, 0, 0, 0};
+    private int[] used = new int[4];
+    private int steps = 1;
+    private long[] reserved = new long[0];
+    private int known;
+
+    @Override
+    public StartRule forReplay() {
+        return new Conservative();
+    }
+
+    @Override
+    public void startJobs(Round round) {
+        ClusterState state = round.state;
+        Workload work = state.work;
+        reserved = reserved.length == 0 ? new long[work.count()] : reserved;
+        forgetBefore(state.now);
+        for (int i = 0; i < round.ended.size(); i++) {
+            int job = round.ended.get(i);
+            add(state.now, state.start[job] + work.estimate[job], -work.size[job]);
+        }
+        int[] queue = round.ordered(Integer.MAX_VALUE);
+        for (int job : queue) {
+            if (job < known && round.ended.size() > 0) {
+                add(reserved[job], reserved[job] + work.estimate[job], -work.size[job]);
+                reserve(work, job);
+            }
+        }
+        for (int job : queue) {
+            if (job >= known) {
+                reserve(work, job);
+            }
+        }
+        known = state.admitted;
+        for (int job : queue) {
+            if (reserved[job] == state.now) {
+                round.begin(job);
+            } else {
+                round.wakeAt(reserved[job]);
+            }
+        }
+    }
+
+    private void reserve(Workload work, int job) {
+        long start = times[0];
+        for (int i = 0; i < steps && times[i] < start + work.estimate[job]; i++) {
+            if (work.size[job] > work.capacity - used[i]) {
+                start = times[i + 1];
+            }
+        }
+        reserved[job] = start;
+        add(start, start + work.estimate[job], work.size[job]);
+    }
+
+    private void add(long from, long to, int processors) {
+        if (from < to) {
+            int first = split(from);
+            int last = split(to);
+            for (int i = first; i < last; i++) {
+                used[i] += processors;
+            }
+            for (int edge : new int[] {last, first}) {
+                if (edge > 0 && used[edge] == used[edge - 1]) {
+                    shift(edge + 1, edge);
+                }
+            }
+        }
+    }
+
+    /** Returns the position of a step that starts at a time, making one if need be. */
+    private int split(long time) {
+        int found = Arrays.binarySearch(times, 0, steps, time);
+        if (found >= 0) {
+            return found;
+        }
+        int at = -found - 1;
+        shift(at - 1, at);
+        times[at] = time;
+        return at;
+    }
+
+    private void forgetBefore(long now) {
+        shift(split(now), 0);
+    }
+
+    private void shift(int from, int to) {
+        if (steps == times.length) {
+            times = Arrays.copyOf(times, 2 * steps);
+            used = Arrays.copyOf(used, 2 * steps);
+        }
+        System.arraycopy(times, from, times, to, steps - from);
+        System.arraycopy(used, from, used, to, steps - from);
+        steps += to - from;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.rankscope.scheduling;
+
+import com.google.common.base.Ascii;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
+import dev.rankscope.core.InputException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/** Collects what the readers of all formats find. */
+final class LogBuilder {
+    private static final int MAX_JOBS = 50_000_000;
+    private static final int LISTED_LINES = 10;
+    private static final String MALFORMED = "malformed";
+
+    final Path file;
+    final List<String> warnings = new ArrayList<>();
+    OptionalInt capacity = OptionalInt.empty();
+
+    private final List<Job> jobs = new ArrayList<>();
+    private final Multiset<String> skipped = TreeMultiset.create();
+    private final Map<String, String> names = new HashMap<>();
+    private String firstFault = "";
+
+    /** A row that cannot be read. The message says what is wrong with it. */
+    static final class Malformed extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Malformed(String value, String fault) {
+            super("'" + Ascii.truncate(value, 40, "...") + "' " + fault, null, false, false);
+        }
+    }
+
+    LogBuilder(Path file) {
+        this.file = file;
+    }
+
+    /** Returns a time if it is within bounds. */
+    static long checked(long seconds) {
+        if (seconds > Job.LARGEST) {
+            throw new Malformed(Long.toString(seconds), "is too large for a time in seconds");
+        }
+        return Math.max(-1, seconds);
+    }
+
+    /** Returns one copy of each user's name. */
+    String shared(String name) {
+        return names.computeIfAbsent(name, first -> first);
+    }
+
+    void add(Job job) {
+        if (jobs.size() == MAX_JOBS) {
+            throw new InputException(file + " has more than " + MAX_JOBS + " jobs. Split it by date.");
+        }
+        jobs.add(job);
+    }
+
+    void skip(String reason) {
+        skipped.add(reason);
+    }
+
+    void malformed(long line, Malformed fault) {
+        String message = file + " line " + line + ": " + fault.getMessage() + ".";
+        if (skipped.add(MALFORMED, 1) < LISTED_LINES) {
+            warnings.add(message + " The row is skipped.");
+            firstFault = firstFault.isEmpty() ? message : firstFault;
+        }
+    }
+
+    JobLog build() {
+        if (skipped.count(MALFORMED) > jobs.size()) {
+            throw new InputException(firstFault + " Most rows are malformed, so check the delimiter and the columns.");
+        }
+        return new JobLog(file.toString(), jobs, capacity, skipped, warnings);
+    }
+}

@@ -1,0 +1,233 @@
+package dev.rankscope.scheduling;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+import com.google.common.collect.ImmutableList;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.rankscope.core.internal.IntColumn;
+import dev.rankscope.core.internal.Order;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** One scheduling pass, as a start rule sees it. Valid only during that call. Times count from the first submission. */
+public final class Round {
+    /** Below this a scan of the queue beats the index. */
+    private static final int LONG_QUEUE = 96;
+
+    final ClusterState state;
+    final RunningJobs running;
+
+    /** The jobs that ended at this instant. */
+    final IntColumn ended = new IntColumn();
+
+    long wake;
+
+    private final Workload work;
+    private final QueueOrder order;
+    private final boolean byArrival;
+    private final Backlog backlog;
+    private final IdentityHashMap<Job, Deque<Integer>> offered = new IdentityHashMap<>();
+    private @Nullable FitIndex index;
+    private double[] scores = new double[0];
+    private boolean scored;
+
+    /** A job that holds processors, and when its estimate runs out. */
+    public record Running(Job job, long expectedEnd) {}
+
+    Round(ClusterState state, QueueOrder order) {
+        this.state = state;
+        this.order = order;
+        work = state.work;
+        byArrival = order.equals(QueueOrder.ARRIVAL);
+        backlog = new Backlog(state);
+        running = new RunningJobs(state);
+    }
+
+    /** Returns the time. */
+    public long now() {
+        return state.now;
+    }
+
+    /** Returns the processors that are free. */
+    public int free() {
+        return state.free;
+    }
+
+    /** Returns the jobs that still wait, in the order that the pass began with. */
+    public ImmutableList<Job> queue() {
+        offered.clear();
+        return Arrays.stream(ordered(Integer.MAX_VALUE))
+                .mapToObj(job -> {
+                    offered.computeIfAbsent(work.jobs.get(job), same -> new ArrayDeque<>(1))
+                            .add(job);
+                    return work.jobs.get(job);
+                })
+                .collect(toImmutableList());
+    }
+
+    /** Returns the running jobs, the first expected to end first. */
+    public ImmutableList<Running> running() {
+        return IntStream.range(0, running.count())
+                .mapToObj(i -> new Running(work.jobs.get(running.job(i)), running.expectedEnd(i)))
+                .collect(toImmutableList());
+    }
+
+    /** Starts a job from {@link #queue}, which must fit. */
+    public void start(Job job) {
+        Deque<Integer> positions = offered.getOrDefault(job, new ArrayDeque<>());
+        checkArgument(
+                !positions.isEmpty() && job.size() <= state.free,
+                "Job %s is not in this pass's queue, or does not fit",
+                job.id());
+        begin(positions.remove());
+    }
+
+    /** Asks for a pass at a later time, unless another comes first. */
+    public void wakeAt(long time) {
+        checkArgument(time > state.now, "%s is not after %s", time, state.now);
+        wake = Math.min(wake, time);
+    }
+
+    void reset() {
+        wake = Long.MAX_VALUE;
+        scored = false;
+        if (!offered.isEmpty()) {
+            offered.clear();
+        }
+    }
+
+    void begin(int job) {
+        state.begin(job);
+        running.add(job);
+        if (index != null) {
+            index.remove(job);
+        }
+    }
+
+    /** Starts jobs in order while they fit, and returns the first that does not; none where no job at all could start. */
+    @CanIgnoreReturnValue
+    int startHeads() {
+        while (state.waiting > 0 && state.free > 0 && (byArrival || anyFits())) {
+            int head = byArrival ? state.first() : best();
+            if (work.size[head] > state.free) {
+                return head;
+            }
+            begin(head);
+        }
+        return ClusterState.NONE;
+    }
+
+    void passHeadAfter(long wait) {
+        int head = startHeads();
+        if (head != ClusterState.NONE && state.now - work.submit[head] >= wait) {
+            fill(null, Long.MAX_VALUE, 0);
+        } else if (head != ClusterState.NONE) {
+            wakeAt(work.submit[head] + wait);
+        }
+    }
+
+    void backfill(@Nullable QueueOrder candidates) {
+        int head = startHeads();
+        if (head != ClusterState.NONE && state.waiting > 1) {
+            int available = state.free;
+            long shadow = state.now;
+            for (int i = 0;
+                    i < running.count() && (available < work.size[head] || running.expectedEnd(i) == shadow);
+                    i++) {
+                shadow = running.expectedEnd(i);
+                available += work.size[running.job(i)];
+            }
+            fill(candidates, shadow - state.now, available - work.size[head]);
+        }
+    }
+
+    /** Starts each job that fits and either ends within {@code window} or needs no more than the {@code spare} left. */
+    private void fill(@Nullable QueueOrder candidates, long window, int spare) {
+        int extra = spare;
+        if (candidates != null || !byArrival) {
+            if (candidates != null) {
+                score(candidates);
+            }
+            for (int job : ordered(state.free)) {
+                extra = offer(job, window, extra);
+            }
+        } else if (state.waiting < LONG_QUEUE) {
+            for (int job = state.first(); job != ClusterState.NONE && state.free > 0; job = state.after(job)) {
+                extra = offer(job, window, extra);
+            }
+        } else {
+            FitIndex fits = index == null ? new FitIndex(state) : index;
+            index = fits;
+            for (int job = fits.first(window, extra); job != ClusterState.NONE; job = fits.first(window, extra)) {
+                extra = offer(job, window, extra);
+            }
+        }
+    }
+
+    private int offer(int job, long window, int extra) {
+        int size = work.size[job];
+        if (size > state.free || (work.estimate[job] > window && size > extra)) {
+            return extra;
+        }
+        begin(job);
+        return work.estimate[job] > window ? extra - size : extra;
+    }
+
+    /** Returns the waiting jobs up to a size, in queue order. */
+    int[] ordered(int largest) {
+        if (!scored) {
+            score(order);
+        }
+        int[] positions = new int[backlog.count()];
+        int count = 0;
+        for (int i = 0; i < positions.length; i++) {
+            if (backlog.size(i) <= largest && state.start[backlog.index(i)] == ClusterState.NONE) {
+                positions[count++] = i;
+            }
+        }
+        int[] jobs = Order.by(
+                count,
+                (int a, int b) -> scores[positions[a]] == scores[positions[b]]
+                        ? 0
+                        : scores[positions[a]] > scores[positions[b]] ? -1 : 1);
+        for (int i = 0; i < count; i++) {
+            jobs[i] = backlog.index(positions[jobs[i]]);
+        }
+        return jobs;
+    }
+
+    private boolean anyFits() {
+        int job = state.first();
+        while (job != ClusterState.NONE && work.size[job] > state.free) {
+            job = state.after(job);
+        }
+        return job != ClusterState.NONE;
+    }
+
+    private int best() {
+        if (!scored && state.waiting == 1) {
+            return state.first();
+        } else if (!scored) {
+            score(order);
+        }
+        int best = -1;
+        for (int i = 0; i < backlog.count(); i++) {
+            if ((best < 0 || scores[i] > scores[best]) && state.start[backlog.index(i)] == ClusterState.NONE) {
+                best = i;
+            }
+        }
+        return backlog.index(best);
+    }
+
+    private void score(QueueOrder by) {
+        backlog.refresh();
+        scores = scores.length < backlog.count() ? new double[2 * backlog.count()] : scores;
+        by.scoreAll(backlog, scores);
+        scored = true;
+    }
+}
