@@ -22,6 +22,7 @@
     <module>timeline/collectives</module>
     <module>timeline/microbatch</module>
     <module>scheduling</module>
+    <module>advisor</module>
     <module>examples</module>
     <module>benchmarks</module>
   </modules>

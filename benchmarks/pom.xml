@@ -49,6 +49,10 @@
       <groupId>dev.rankscope</groupId>
       <artifactId>rankscope-scheduling</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.rankscope</groupId>
+      <artifactId>rankscope-advisor</artifactId>
+    </dependency>
   </dependencies>
 
   <properties>

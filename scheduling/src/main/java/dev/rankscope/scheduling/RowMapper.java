@@ -23,7 +23,8 @@ final class RowMapper {
     private static final Pattern GPUS = Pattern.compile("(?:^|,)gres/gpu(:[^=,]*+)?=(\\d{1,9})");
     private static final Pattern ARRAY = Pattern.compile("([^\\[]*+)\\[([\\d,:-]++)(?:%\\d++)?]");
     private static final Pattern TASKS = Pattern.compile("(\\d{1,8})(?:-(\\d{1,8})(?::([1-9]\\d{0,7}))?)?");
-    private static final int MOST_ARRAY_TASKS = 1_000_000;
+    private static final CharMatcher PADDING = CharMatcher.whitespace().or(CharMatcher.is('"'));
+private static final int MOST_ARRAY_TASKS = 1_000_000;
 
     /** Whether the header is {@code sacct}'s, whose rows include job steps and arrays. */
     final boolean slurm;
@@ -92,6 +93,7 @@ final class RowMapper {
     void read(List<String> cells, Dates dates, LogBuilder log) {
         String id = has(Column.ID) ? cell(cells, Column.ID) : Long.toString(++rows);
         if (slurm && id.indexOf('.') >= 0) {
+log.steps++;
             return;
         }
         long submit = dates.seconds(cell(cells, Column.SUBMIT), european);
@@ -171,8 +173,7 @@ final class RowMapper {
             throw new LogBuilder.Malformed(
                     String.join(" ", cells), "has " + cells.size() + " of the " + headers.size() + " cells");
         }
-        return position < 0 || position >= cells.size()
-                ? ""
-                : CharMatcher.whitespace().trimFrom(cells.get(position));
+        String cell = position < 0 || position >= cells.size() ? "" : PADDING.trimFrom(cells.get(position));
+        return CharMatcher.ascii().matchesAllOf(cell) ? cell : java.text.Normalizer.normalize(cell, java.text.Normalizer.Form.NFKC);
     }
 }

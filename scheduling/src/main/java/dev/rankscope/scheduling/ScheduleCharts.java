@@ -143,7 +143,7 @@ final class ScheduleCharts {
                 String user = work.jobs.get(job).user();
                 blocks.add(new Chart.Block(
                         work.jobs.get(job).id(),
-                        user.isEmpty() ? "jobs" : "user " + user,
+                        user.isEmpty() ? "jobs" : user,
                         schedule.start[job] / HOUR,
                         Math.min(until, end) / HOUR,
                         gap.getKey() / perRow,

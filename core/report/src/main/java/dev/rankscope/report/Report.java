@@ -30,7 +30,7 @@ public final class Report {
     /** Lists the CSV files that a report wrote, so that the next one removes those and no others. */
     private static final String MANIFEST = ".rankscope-tables";
 
-    private static final int TEXT_ROWS = 12;
+    private static final int TEXT_ROWS = 40;
 
     private final Result result;
     private final String title;

@@ -21,7 +21,7 @@
     { type: "slider", filterMode: "weakFilter", height: 16, bottom: 6, showDataShadow: false, showDetail: false },
   ];
   const zoomY = (end) => ({ type: "slider", yAxisIndex: 0, filterMode: "weakFilter", width: 16, right: 6, end, showDataShadow: false, showDetail: false });
-  const legend = (names) => ({ type: "scroll", top: 0, right: 90, left: 80, show: names.length > 1, data: names });
+  const legend = (names) => ({ type: "scroll", top: 0, left: 80, width: "80%", show: names.length > 1, data: names });
   const rowHeight = (rows, each) => Math.min(760, 130 + Math.max(80, rows * each));
 
   // The commonest groups get a colour each; the rest share one.
@@ -59,7 +59,7 @@
     }),
 
     lines: (chart) => ({
-      xAxis: xAxis(chart, { type: "value", min: "dataMin", max: "dataMax", axisLabel: { formatter: short } }),
+      xAxis: xAxis(chart, { type: "value", min: "dataMin", max: "dataMax", axisLabel: { formatter: short, showMaxLabel: false } }),
       yAxis: yAxis(chart, {}),
       legend: legend(chart.series.map(([name]) => name)),
       dataZoom: zoomX(),
@@ -121,13 +121,15 @@
         const name = chart.items[api.value(4)][0];
         const block = { type: "rect", shape: { x, y, width, height }, style: { fill: colour, stroke: width > 4 && height > 4 ? "#fff" : null, lineWidth: 0.5 } };
         const label = { type: "text", silent: true, style: { text: name, x: x + width / 2, y: y + height / 2, align: "center", verticalAlign: "middle", fill: "#fff", fontSize: 10 } };
-        return { type: "group", children: height >= 10 && width > 6.5 * name.length + 2 ? [block, label] : [block] };
+        const fits = (along, across) => across >= 10 && along > 6.5 * name.length + 2;
+        const upright = { ...label, originX: label.style.x, originY: label.style.y, rotation: Math.PI / 2 };
+        return { type: "group", children: fits(width, height) ? [block, label] : fits(height, width) ? [block, upright] : [block] };
       });
       const rows = chart.rows.length;
       return {
         series,
         height: rowHeight(rows, rows > 32 ? 8 : 40),
-        xAxis: xAxis(chart, { type: "value", min: "dataMin", max: "dataMax", splitLine: { show: false }, axisLabel: { formatter: short } }),
+        xAxis: xAxis(chart, { type: "value", min: "dataMin", max: "dataMax", splitLine: { show: false }, axisLabel: { formatter: short, showMaxLabel: false } }),
         yAxis: [
           { type: "value", inverse: true, min: 0, max: rows, show: false },
           yAxis(chart, { type: "category", inverse: true, position: "left", data: chart.rows, axisLine: { onZero: false } }),

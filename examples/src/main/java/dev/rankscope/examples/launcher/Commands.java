@@ -1,5 +1,13 @@
 package dev.rankscope.examples.launcher;
 
+import dev.rankscope.core.internal.AtomicFile;
+import dev.rankscope.advisor.Bindings;
+import dev.rankscope.advisor.Export;
+import dev.rankscope.advisor.Host;
+import java.util.Optional;
+import dev.rankscope.advisor.Plan;
+import dev.rankscope.advisor.Suggestion;
+
 import dev.rankscope.microbatch.Backend;
 import dev.rankscope.microbatch.MicroBatches;
 import dev.rankscope.microbatch.Segmentation;
@@ -17,7 +25,11 @@ import java.nio.file.Path;
 record Commands(Arguments arguments, Progress progress) {
 
     /** A result, with its report's title and the tables that are worth a terminal's space. */
-    record Answer(Result result, String title, ImmutableList<String> shownTables) {}
+    record Answer(Result result, String title, ImmutableList<String> shownTables, Optional<String> text) {
+        Answer(Result result, String title, ImmutableList<String> shownTables) {
+            this(result, title, shownTables, Optional.empty());
+        }
+    }
 
     Answer run() {
         return switch (arguments.command) {
@@ -26,6 +38,7 @@ record Commands(Arguments arguments, Progress progress) {
             case "microbatches" -> microBatches(arguments.onlyFile());
 case "schedule" -> new SchedulingCommands(arguments, progress).schedule();
 case "tune" -> new SchedulingCommands(arguments, progress).tune();
+case "bind" -> bind();
 default -> throw new IllegalArgumentException(arguments.command + " is no command. Try --help.");
         };
     }
@@ -37,6 +50,20 @@ default -> throw new IllegalArgumentException(arguments.command + " is no comman
         Segmentation found = arguments.choice("--backend", Backend.values()).map(query::backend).orElse(query).segment();
         arguments.text("--out").ifPresent(folder -> found.writeChromeTrace(Path.of(folder, "timeline.json")));
         return new Answer(found, "Micro-batches of " + path.getFileName(), ImmutableList.of("pass_stats", "pipeline_bubble", "role_time"));
+    }
+
+    private Answer bind() {
+        arguments.allow("--pid", "--workers", "--processes", "--export", "--language");
+        Host described = arguments.files.isEmpty() ? Host.current() : Host.of(arguments.files);
+        Host host = arguments.number("--pid").map(described::withProcess).orElse(described);
+        Bindings query = Bindings.on(host);
+        query = arguments.number("--workers").map(query::dataLoaderWorkers).orElse(query);
+        query = arguments.number("--processes").map(query::processes).orElse(query);
+        Plan plan = query.plan();
+        Result all = host.threads().isEmpty() ? plan : query.audit().and(plan);
+        Suggestion suggestion = plan.suggestion().language(arguments.choice("--language", Suggestion.Language.values()).orElse(Suggestion.Language.ENGLISH));
+        arguments.text("--out").ifPresent(folder -> AtomicFile.write(Path.of(folder, "suggestion.md"), out -> out.write(suggestion.toMarkdown())));
+        return new Answer(all, "CPU binding", ImmutableList.of("plan"), arguments.choice("--export", Export.values()).map(plan::export));
     }
 
     private Answer diagnose(Path path) {

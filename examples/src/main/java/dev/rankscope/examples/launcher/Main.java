@@ -17,8 +17,21 @@ import java.util.Optional;
 /** The entry point behind {@code ./rankscope}. */
 public final class Main {
     private static final String USAGE = """
-            ./rankscope                       diagnose a bundled profile and write its report
-            ./rankscope diagnose PATH         which rank is slow, why, and what that costs
+            ./rankscope                     diagnose a bundled profile and write its report
+            ./rankscope diagnose PATH       which rank is slow, why, and what that costs
+                --baseline PATH  --steps FIRST-LAST
+            ./rankscope microbatches PATH   tasks, forward and backward passes, bubbles
+                --backend NAME  --tasks RLMstxConfig.json
+            ./rankscope schedule LOG        replay a job log under queue policies
+                --policy A,B  --until SECONDS
+            ./rankscope tune LOG            search priority weights
+                --metric NAME  --seed N
+              Both also take: --capacity N  --gpus  --from DATE  --to DATE  --dates day-first|month-first
+                --columns submit=NAME,cores=NAME  --header A,B,C  --delimiter TEXT
+            ./rankscope bind [FILE...]      plan CPU binding, and audit it where threads are given
+                --pid PID  --workers N  --processes N  --language english|chinese
+                --export script|numactl|numactl-cpus|cpu-affinity-conf|slurm|docker|torchrun
+            ./rankscope shell               JShell with every module imported
 
             --out DIR   write report.html and a CSV file for each table
             --json      print the result as JSON
@@ -47,7 +60,7 @@ public final class Main {
                 report.writeJson(new BufferedWriter(new OutputStreamWriter(out, UTF_8), 1 << 16));
                 out.println();
             } else {
-                out.print(report.toText(answer.shownTables().toArray(String[]::new)));
+                out.print(answer.text().orElseGet(() -> report.toText(answer.shownTables().toArray(String[]::new))));
             }
             arguments
                     .text("--out")
