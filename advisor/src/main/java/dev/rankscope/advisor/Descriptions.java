@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.InputException;
@@ -43,11 +44,9 @@ final class Descriptions {
             Hwloc.read(text.substring(text.indexOf('<')), host);
             return;
         }
-        List<String> lines = ESCAPE.matcher(text)
+        List<String> lines = ESCAPE.matcher(java.text.Normalizer.normalize(text, java.text.Normalizer.Form.NFKC))
                 .replaceAll("")
                 .replace('\0', '\n')
-                .replace('：', ':')
-                .replace('\u00a0', ' ')
                 .lines()
                 .filter(line -> !line.isBlank())
                 .toList();
@@ -77,6 +76,16 @@ final class Descriptions {
             }
         }
         return found;
+    }
+
+    /** Undoes what a spreadsheet does to a line of cells: other separators, quotes, padding and decimals. */
+    static String plainCells(String line) {
+        return Joiner.on(',')
+                .join(Splitter.on(CharMatcher.anyOf(",;\t"))
+                        .trimResults(CharMatcher.anyOf("\" "))
+                        .splitToStream(line)
+                        .map(cell -> cell.matches("\\d++\\.0++") ? cell.substring(0, cell.indexOf('.')) : cell)
+                        .iterator());
     }
 
     static List<String> words(String line) {

@@ -24,7 +24,7 @@ final class Lscpu {
             Pattern.compile("\"field\"\\s*+:\\s*+\"([^\"]*+)\"\\s*+,\\s*+\"data\"\\s*+:\\s*+\"([^\"]*+)\"");
     private static final Pattern OBJECT = Pattern.compile("\\{[^{}]*+}");
     private static final Pattern PAIR = Pattern.compile("\"([^\"]*+)\"\\s*+:\\s*+(\"[^\"]*+\"|[^,}\\s]++)");
-    private static final Pattern HEADER = Pattern.compile("(?i)(?=.*\\bcpu\\b)(?=.*\\bcore\\b)[#\\w,:\\s-]++");
+    private static final Pattern HEADER = Pattern.compile("(?i)(?=.*\\bcpu\\b)(?=.*\\bcore\\b)[#\\w,;\":\\s-]++");
 
     private Lscpu() {}
 
@@ -65,8 +65,9 @@ final class Lscpu {
                         && HEADER.matcher(line).matches());
         List<Map<String, String>> rows = new ArrayList<>();
         if (header >= 0) {
-            Function<String, List<String>> split =
-                    lines.get(header).contains(",") ? Splitter.on(',').trimResults()::splitToList : Descriptions::words;
+            Function<String, List<String>> split = lines.get(header).matches(".*[,;].*")
+                    ? line -> Splitter.on(',').splitToList(Descriptions.plainCells(line))
+                    : Descriptions::words;
             List<String> names = split.apply(Ascii.toLowerCase(lines.get(header).replace("#", "")));
             for (String line : lines.subList(header + 1, lines.size())) {
                 List<String> cells = split.apply(line);
@@ -77,8 +78,8 @@ final class Lscpu {
                     break;
                 }
                 checkArgument(
-                        row.containsKey("core") && rows.size() < CpuSet.LIMIT,
-                        "the row '%s' is cut off",
+                        row.getOrDefault("core", "?").matches("\\d*+|-") && rows.size() < CpuSet.LIMIT,
+                        "the row '%s' has no core",
                         Ascii.truncate(line, 40, "..."));
                 rows.add(row);
             }

@@ -4,21 +4,22 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
-import dev.rankscope.core.internal.Text;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads threads from {@code ps} output and from MindStudio Insight's CSV. */
 final class ThreadListings {
     /** Insight does not quote the commas in its two CPU lists, so the cells are found by their shape. */
-    private static final String INSIGHT_ROW =
-            "\"?(-|\\d++)\"?[,;]\"?(?:-|(\\d*+)(?:\\[([^]]*+)])?)\"?[,;]\"?(\\d++)(?:\\([^)]*+\\))?\"?[,;].*?[,;]\"?(\\d++)(?:\\([^)]*+\\))?\"?[,;](.*?)[,;]\"?(?:-|\\d++)\"?[,;]\"?([\\d,-]*+)\"?[,;]*+$";
+    private static final Pattern INSIGHT_ROW = Pattern.compile(
+            "(-|\\d++),(?:-|(\\d*+)(?:\\[([^]]*+)])?),(\\d++)(?:\\([^)]*+\\))?,.*?,(\\d++)(?:\\([^)]*+\\))?,(.*?),(?:-|\\d++),([\\d,-]*+)");
 
     private ThreadListings() {}
 
@@ -32,22 +33,22 @@ final class ThreadListings {
         host.thread(new HostThread(
                 Integer.parseInt(row.group(4)),
                 Integer.parseInt(row.group(5)),
-                CharMatcher.is('"').trimFrom(row.group(6)),
+                row.group(6),
                 device,
                 -1,
                 row.group(7).equals("-") ? CpuSet.NONE : CpuSet.parse(row.group(7))));
     }
 
     static boolean read(List<String> lines, HostBuilder host) {
-        if (lines.stream().anyMatch(line -> line.regionMatches(true, line.startsWith("\"") ? 1 : 0, "NPU_ID", 0, 6))) {
-            int before = host.threads.size();
-            List<String> rows = lines.stream()
-                    .filter(line -> line.length() < 2000 && line.matches("\"?[-\\d].*"))
-                    .toList();
-            Descriptions.each(rows, INSIGHT_ROW, row -> insightRow(row, host));
-            if (host.threads.size() - before < rows.size()) {
-                host.warnings.add("Skipped " + Text.count(rows.size() - host.threads.size() + before, "row")
-                        + " of the thread listing as malformed or repeated.");
+        int insight = Iterables.indexOf(lines, line -> Ascii.toUpperCase(line).contains("NPU_ID"));
+        if (insight >= 0) {
+            for (String line : lines.subList(insight + 1, lines.size())) {
+                String cells = Descriptions.plainCells(Ascii.truncate(line, 2000, "?"));
+                if (cells.matches("[-\\d].*")) {
+                    Matcher row = INSIGHT_ROW.matcher(cells);
+                    checkArgument(row.matches(), "the thread '%s' is malformed", Ascii.truncate(line, 80, "..."));
+                    insightRow(row, host);
+                }
             }
             return true;
         }
