@@ -47,7 +47,7 @@ final class AscendDatabase {
             reader.identity(rankKnown, metadata);
             reader.steps();
             if (needs.has(Needs.Part.CALLS) && database.has("COMMUNICATION_OP")) {
-                reader.calls();
+                reader.calls(metadata);
             }
             if (needs.has(Needs.Part.COMPUTE) && database.has("TASK") && database.has("COMPUTE_TASK_INFO")) {
                 reader.kernels();
@@ -101,7 +101,7 @@ final class AscendDatabase {
         }
     }
 
-    private void calls() throws SQLException {
+    private void calls(AscendMetadata metadata) throws SQLException {
         Map<String, Boolean> columns = database.columns("COMMUNICATION_OP");
         // Count and type share a column, since each column of each row is a call into native code.
         String size = columns.containsKey("count") && columns.containsKey("dataType")
@@ -123,7 +123,7 @@ final class AscendDatabase {
                                 ? -1
                                 : DataTypes.bytes(packed / 32, DATA_TYPES.get(type));
                         kind = names.parse(new String(name, UTF_8)).withBytes(bytes);
-                        kind = string(group).isEmpty() ? kind : kind.inGroup(string(group));
+                        kind = string(group).isEmpty() ? kind : kind.inGroup(metadata.named(string(group)));
                         names.remember(group, packed, kind);
                     }
                     long start = row.getLong(1);

@@ -16,6 +16,8 @@ import java.util.regex.Pattern;
 /** PyTorch profiler traces, plain or gzipped. */
 public final class KinetoFormat implements ProfileFormat {
     private static final Pattern TRACE_NAME = Pattern.compile("(?i).*\\.json(?:\\.gz)?");
+    private static final Pattern ASCEND_FOLDER =
+            Pattern.compile("ASCEND_PROFILER_OUTPUT|mindstudio_profiler_output|FRAMEWORK");
     private static final Pattern RANK_IN_NAME = Pattern.compile("(?i)(?:rank|worker)[-_ ]?(\\d{1,7})(?!\\d)");
 
     /** For the service loader. */
@@ -36,7 +38,11 @@ public final class KinetoFormat implements ProfileFormat {
     public List<List<Path>> find(List<Path> files) {
         return files.stream()
                 .filter(file ->
-                        TRACE_NAME.matcher(file.getFileName().toString()).matches())
+                        TRACE_NAME.matcher(file.getFileName().toString()).matches()
+                                && !ASCEND_FOLDER
+                                        .matcher(String.valueOf(
+                                                file.resolveSibling("").getFileName()))
+                                        .matches())
                 .map(List::of)
                 .toList();
     }

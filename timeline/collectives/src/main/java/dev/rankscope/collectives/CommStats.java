@@ -124,6 +124,17 @@ public final class CommStats {
                 .build();
     }
 
+    /** Returns the bandwidth between ranks, as table {@code link_bandwidth} and a heat map. Only Ascend records it, and filters do not apply. */
+    public Result links() {
+        Matching matching = Matching.of(profile);
+        Bandwidth bandwidth = new Bandwidth(matching);
+        return bandwidth
+                .addTo(Result.builder(
+                        "The profile has the bandwidth of " + Text.count(bandwidth.pairs.size(), "link") + "."))
+                .warnings(matching.warnings)
+                .build();
+    }
+
     /** Returns all of the above in one result. */
     public Result summarize() {
         Matching matching = Matching.of(profile);
@@ -134,7 +145,7 @@ public final class CommStats {
         Result.Builder all =
                 Result.builder(parts.get(0).summary() + " " + waits.summary()).warnings(matching.warnings);
         parts.forEach(part -> part.tables().forEach(all::table));
-        return waits.addTo(all).build();
+        return new Bandwidth(matching).addTo(waits.addTo(all)).build();
     }
 
     private <K extends Comparable<K>> Breakdown<K> by(

@@ -6,11 +6,14 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
+import com.google.common.collect.TreeMultiset;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.internal.Text;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -28,6 +31,8 @@ import java.util.stream.Stream;
  */
 final class Fabric {
     private static final double SLOW_LINK = 1.4;
+    private static final String LINK_REMEDY =
+            "Check the cables, ports and retransmission counters of these ranks, and run a bandwidth test between them.";
 
     /** A group that takes {@code extra} longer in each step than the {@code expected} that its like take. */
     private record Inflated(Traffic traffic, Set<Integer> absentees, double expected, double extra, Fix fix) {}
@@ -70,7 +75,9 @@ final class Fabric {
                     .ifPresentOrElse(family -> family.add(traffic), () -> families.add(Lists.newArrayList(traffic)));
         }
         families.forEach(this::compare);
-        reportLinks();
+        List<Bandwidth.Slow> measured = new ArrayList<>(new Bandwidth(ledger.matching).slow());
+        reportLinks(measured);
+        reportMeasured(measured);
         reportAbsent(explained);
     }
 
@@ -179,7 +186,7 @@ final class Fabric {
     }
 
     /** Groups that share a rank are taken to share its link. */
-    private void reportLinks() {
+    private void reportLinks(List<Bandwidth.Slow> measured) {
         links.sort(Comparator.comparingDouble(link -> -link.extra));
         while (!links.isEmpty()) {
             Set<Integer> candidates = new TreeSet<>(links.get(0).traffic.group.callers);
@@ -192,7 +199,12 @@ final class Fabric {
             }
             links.removeAll(together);
             Inflated worst = together.get(0);
-            Set<Integer> ranks = ledger.matching.global(candidates);
+            List<Bandwidth.Slow> inside = measured.stream()
+                    .filter(slow -> slow.pair().group().equals(worst.traffic.group.name))
+                    .toList();
+            measured.removeAll(inside);
+            Set<Integer> narrowed = Sets.intersection(ledger.matching.global(candidates), ends(inside));
+            Set<Integer> ranks = narrowed.isEmpty() ? ledger.matching.global(candidates) : narrowed;
             List<String> names =
                     together.stream().map(link -> link.traffic.group.label()).toList();
             Finding finding = Suspect.finding(
@@ -200,12 +212,12 @@ final class Fabric {
                             "slow-link",
                             ranks,
                             step -> true,
-                            false,
+                            !inside.isEmpty(),
                             "Transfers in group " + Text.some(names) + " take "
                                     + Text.number(Math.rint(10 + 10 * worst.extra / Math.max(1, worst.expected)) / 10)
                                     + " times as long as in like groups; the link is at "
                                     + (ranks.size() > 1 ? "one of " : "") + Text.numbered("rank", ranks) + ".",
-                            "Check the cables, ports and retransmission counters of these ranks, and run a bandwidth test between them.")
+                            LINK_REMEDY)
                     .withEvidence("Even the last member to arrive spends " + Suspect.time(worst.expected + worst.extra)
                             + " per step in them, against " + Suspect.time(worst.expected) + " elsewhere.")
                     .withDetail(
@@ -214,11 +226,56 @@ final class Fabric {
                                     .map(link -> link.traffic.group.name)
                                     .toList());
             suspects.add(new Suspect(
-                    finding,
+                    inside.isEmpty() ? finding : finding.withEvidence(describe(inside.get(0))),
                     Fix.of(Lists.transform(together, Inflated::fix)),
                     worst.extra,
                     worst.traffic.group.callers));
         }
+    }
+
+    /** A group without a sibling, such as a single ring, shows its slow link only in the measured bandwidth. */
+    private void reportMeasured(List<Bandwidth.Slow> measured) {
+        double lost = measured.isEmpty()
+                ? 0
+                : measured.get(0).lostNanos()
+                        / Math.max(1, ledger.timelines.get(0).windows.size());
+        if (lost > 0.01 * stepTime) {
+            List<Bandwidth.Slow> costly = measured.stream()
+                    .filter(slow -> slow.lostNanos() > measured.get(0).lostNanos() / 4)
+                    .toList();
+            Finding finding = Suspect.finding(
+                    ledger, "slow-link", ends(costly), step -> true, true, describe(costly.get(0)), LINK_REMEDY);
+            Fix fix = new Fix();
+            List<Matched> sets = ledger.matching.sets.stream()
+                    .filter(set -> set.group.name.equals(costly.get(0).pair().group()))
+                    .toList();
+            double total = sets.stream()
+                    .mapToDouble(set ->
+                            (double) Arrays.stream(ledger.matching.shortest, set.firstId, set.firstId + set.size())
+                                    .sum())
+                    .sum();
+            double kept = Math.max(
+                    costly.get(0).pair().gbPerS() / costly.get(0).usual(),
+                    1 - costly.get(0).lostNanos() / total);
+            sets.forEach(set ->
+                    fix.transfers.put(set, row -> (long) (kept * ledger.matching.shortest[set.firstId + row])));
+            suspects.add(new Suspect(finding, fix, lost, Set.of()));
+        }
+    }
+
+    /** Returns the ranks that all the links share, or else all their ends. */
+    private static Set<Integer> ends(List<Bandwidth.Slow> slow) {
+        Multiset<Integer> ends = TreeMultiset.create();
+        slow.forEach(
+                link -> Collections.addAll(ends, link.pair().from(), link.pair().to()));
+        Set<Integer> shared = Sets.filter(ends.elementSet(), rank -> ends.count(rank) == slow.size());
+        return shared.isEmpty() ? ends.elementSet() : shared;
+    }
+
+    private static String describe(Bandwidth.Slow slow) {
+        return "The " + slow.pair().transport() + " link from rank "
+                + slow.pair().from() + " to rank " + slow.pair().to() + " carries "
+                + Text.number(slow.pair().gbPerS()) + " GB/s, against " + Text.number(slow.usual()) + " on like links.";
     }
 
     /** The group that meets most often feels an absent culprit first; sparser ones may only inherit its delay. */

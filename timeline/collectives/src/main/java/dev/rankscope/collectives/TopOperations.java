@@ -1,13 +1,11 @@
 package dev.rankscope.collectives;
 
 import com.google.common.primitives.Longs;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.Table;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
-import java.util.function.Function;
 
 /** Lists the longest collectives. */
 final class TopOperations {
@@ -65,6 +63,4 @@ final class TopOperations {
                 .column("maxRank", top -> top.row.rankWith(top.summary.max()))
                 .build();
     }
-
-    
 }

@@ -72,7 +72,8 @@ public final class Vote extends Result {
                 ? "There is no vote: it needs collectives matched on four or more ranks."
                 : voted.isEmpty()
                         ? "No rank gets a vote for arriving late."
-                        : "In the classic vote, which victims also win, rank " + matching.ranks.get(mostFirst.get(0)).rank() + " gets " + counts[mostFirst.get(0)]
+                        : "In the classic vote, which victims also win, rank "
+                                + matching.ranks.get(mostFirst.get(0)).rank() + " gets " + counts[mostFirst.get(0)]
                                 + " of " + Text.count(Arrays.stream(counts).sum(), "vote") + ".";
         Builder result = builder(summary)
                 .warnings(matching.warnings)

@@ -9,7 +9,9 @@ import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Verdict;
+import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Capture;
+import dev.rankscope.core.data.Link;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.testkit.Cluster;
@@ -19,6 +21,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitrary;
@@ -110,6 +114,65 @@ class DiagnosisTest {
                         .get(0)
                         .details())
                 .containsEntry("confidence", "likely");
+    }
+
+    /** Eight ranks in a ring, with ten steps of 100 ms of compute and one all-reduce. */
+    private static Profile.Builder ring(BiPredicate<Integer, Integer> hasKernels, IntToLongFunction firstArrival) {
+        Profile.Builder builder = Profile.builder();
+        for (int rank = 0; rank < 8; rank++) {
+            for (int step = 0; step < 10; step++) {
+                long start = 1_000_000_000L + step * 130_000_000L;
+                builder.rank(rank)
+                        .step(step, start, start + 130_000_000)
+                        .call(
+                                CallKind.of("allReduce").inGroup("dp"),
+                                start + 100_000_000 + (step == 0 ? firstArrival.applyAsLong(rank) : 0),
+                                start + 130_000_000);
+                builder.rank(rank).kernel("first", start, start + 50_000_000);
+                if (hasKernels.test(rank, step)) {
+                    builder.rank(rank).kernel("second", start + 50_000_000, start + 100_000_000);
+                }
+            }
+        }
+        return builder;
+    }
+
+    @Test
+    void damageNeverCreatesACulprit() {
+        assertThat(SlowRanks.in(ring((rank, step) -> rank > 3 || step > 6, rank -> 0)
+                                .build())
+                        .diagnose())
+                .blamesNobody();
+        assertThat(SlowRanks.in(ring((rank, step) -> rank != 2, rank -> 0).build())
+                        .diagnose())
+                .blamesNobody();
+        assertThat(SlowRanks.in(ring((rank, step) -> true, rank -> rank == 3 ? 29_000_000 : 0)
+                                .build())
+                        .diagnose())
+                .blamesNobody();
+    }
+
+    @Test
+    void measuredBandwidthShowsTheSlowLinkOfASingleRing() {
+        Profile.Builder builder = ring((rank, step) -> true, rank -> 0);
+        IntStream.range(0, 8)
+                .forEach(rank -> builder.rank(rank)
+                        .link(new Link(
+                                "dp",
+                                rank,
+                                (rank + 1) % 8,
+                                "RDMA",
+                                2_000_000_000,
+                                rank == 5 ? 300_000_000 : 100_000_000)));
+        Diagnosis diagnosis = SlowRanks.in(builder.build()).diagnose();
+        assertThat(diagnosis).blamesNobody().hasFinding("slow-link", 5, 6);
+        assertThat(diagnosis.jointSaving().orElseThrow()).isCloseTo(Duration.ofMillis(20), Duration.ofMillis(1));
+        assertThat(CommStats.of(builder.build())
+                        .links()
+                        .table("link_bandwidth")
+                        .row(0)
+                        .getDouble("gbPerS"))
+                .isEqualTo(20);
     }
 
     @Test

@@ -7,8 +7,8 @@ import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.RankRecorder;
+import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.BiPredicate;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -56,7 +56,7 @@ class MatchingTest {
     private static void assertMatches(Profile profile, int expected) {
         Matching matching = Matching.of(profile);
         for (Matched set : matching.sets) {
-            assertThat(matching.global(set.group.callers)).isIn(Set.of(0, 1), Set.of(2, 3));
+            assertThat(matching.global(set.group.callers).asList()).isIn(List.of(0, 1), List.of(2, 3));
             for (int row = 0; row < set.size(); row++) {
                 assertThat(set.members.get(1).kind(row).bytes())
                         .isEqualTo(set.kind(row).bytes());
