@@ -1,0 +1,101 @@
+package dev.rankscope.spark;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.rankscope.core.InputException;
+import dev.rankscope.core.data.Capture;
+import dev.rankscope.core.data.Needs;
+import dev.rankscope.core.data.Origin;
+import dev.rankscope.core.data.ProfileFormat;
+import dev.rankscope.core.data.RankData;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.conf.Configuration;
+
+/**
+ * A capture as an executor gets it. Names are relative to {@code folder}.
+ *
+ * @param logs the write-ahead logs beside its databases
+ */
+record RemoteCapture(String folder, String format, ImmutableList<String> files, ImmutableList<String> logs)
+        implements Serializable {
+
+    static RemoteCapture of(String folder, Capture capture, Set<Path> all) {
+        ImmutableList<String> files =
+                capture.files().stream().map(Path::toString).collect(toImmutableList());
+        return new RemoteCapture(
+                folder,
+                capture.format().name(),
+                files,
+                files.stream()
+                        .map(file -> file + "-wal")
+                        .filter(log -> all.contains(Path.of(log)))
+                        .collect(toImmutableList()));
+    }
+
+    /** A failure to fetch is thrown, so that Spark tries the task again; bad content is part of the outcome. */
+    Capture.Outcome read(Needs needs, Configuration hadoop) throws IOException {
+        org.apache.hadoop.fs.Path root = new org.apache.hadoop.fs.Path(folder);
+        if ("file".equals(root.toUri().getScheme())) {
+            return readBelow(Path.of(root.toUri().getPath()), needs);
+        }
+        // SQLite needs a real file.
+        Path copy = Files.createTempDirectory("rankscope");
+        try {
+            for (String name : Iterables.concat(files, logs)) {
+                MoreFiles.createParentDirectories(copy.resolve(name));
+                try (InputStream in = root.getFileSystem(hadoop).open(root.suffix("/" + name))) {
+                    Files.copy(in, copy.resolve(name));
+                }
+            }
+            return renamed(readBelow(copy, needs), text -> text.replace(copy.toString(), folder));
+        } finally {
+            MoreFiles.deleteRecursively(copy, RecursiveDeleteOption.ALLOW_INSECURE);
+        }
+    }
+
+    private Capture.Outcome readBelow(Path local, Needs needs) {
+        ProfileFormat reader = Capture.formats().stream()
+                .filter(each -> each.name().equals(format))
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException(
+                        "This executor lacks the reader for " + format + ". Ship its jar with the job."));
+        return new Capture(reader, files.stream().map(local::resolve).collect(toImmutableList())).read(needs);
+    }
+
+    /** Makes messages name the real files, not their copies. */
+    private static Capture.Outcome renamed(Capture.Outcome outcome, UnaryOperator<String> real) {
+        InputException failure = outcome.failure();
+        return new Capture.Outcome(
+                outcome.ranks().stream()
+                        .map(rank -> {
+                            Origin was = rank.origin();
+                            return new RankData(
+                                    new Origin(
+                                            real.apply(was.source()),
+                                            was.rank(),
+                                            was.worldSize(),
+                                            was.hostId(),
+                                            was.hostName(),
+                                            was.device()),
+                                    rank.groups(),
+                                    rank.steps(),
+                                    rank.calls(),
+                                    rank.compute(),
+                                    rank.slices(),
+                                    rank.links(),
+                                    rank.warnings().stream().map(real).collect(toImmutableList()));
+                        })
+                        .collect(toImmutableList()),
+                failure == null ? null : new InputException(real.apply(String.valueOf(failure.getMessage()))));
+    }
+}
