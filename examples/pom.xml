@@ -26,6 +26,10 @@
     </dependency>
     <dependency>
       <groupId>dev.rankscope</groupId>
+      <artifactId>rankscope-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rankscope</groupId>
       <artifactId>rankscope-collectives</artifactId>
     </dependency>
     <dependency>
@@ -40,12 +44,18 @@
       <groupId>dev.rankscope</groupId>
       <artifactId>rankscope-advisor</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <scope>compile</scope>
+    </dependency>
   </dependencies>
 
   <properties>
     <layering.skip>true</layering.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <build>

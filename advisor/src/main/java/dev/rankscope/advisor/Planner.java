@@ -161,9 +161,9 @@ final class Planner {
         CpuSet local = device.map(Device::localCpus).orElse(CpuSet.NONE);
         if (cores.isEmpty()) {
             giveUp("The main thread shares its core with other ranks", rank);
-            List<CpuSet> near = usable.stream()
-                    .filter(core -> core.intersects(local) || !local.intersects(host.allowed()))
-                    .toList();
+            List<CpuSet> near = usable.stream().anyMatch(local::intersects)
+                    ? usable.stream().filter(local::intersects).toList()
+                    : usable;
             cores.add(near.get(rank % near.size()));
         } else if (!local.isEmpty() && !cores.stream().allMatch(local::intersects)) {
             giveUp("The CPUs are not on the device's node", rank);

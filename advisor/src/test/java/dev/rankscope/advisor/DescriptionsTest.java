@@ -3,6 +3,7 @@ package dev.rankscope.advisor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rankscope.core.Finding;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.Verdict;
 import java.io.IOException;
@@ -56,6 +57,14 @@ class DescriptionsTest {
                         "<!DOCTYPE topology [<!ENTITY x SYSTEM \"" + secret.toUri() + "\">]><topology>&x;</topology>"))
                 .isInstanceOf(InputException.class)
                 .hasMessageContaining("not valid XML");
+    }
+
+    @Test
+    void aDeviceNearCpusThatAreInNoCoreStillGetsAPlan() throws IOException {
+        Host host = host("# CPU,Core\n0,0\nOn-line CPU(s) list: 0-3\nGPU0 X SYS 2\nGPU1 SYS X 2\n");
+        assertThat(Bindings.on(host).plan().findings())
+                .extracting(Finding::kind)
+                .contains("too-few-cores");
     }
 
     @Test

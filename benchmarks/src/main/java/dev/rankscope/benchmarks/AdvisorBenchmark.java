@@ -1,24 +1,23 @@
 package dev.rankscope.benchmarks;
 
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.BenchmarkMode;
 import dev.rankscope.advisor.Bindings;
 import dev.rankscope.advisor.CpuSet;
 import dev.rankscope.advisor.Device;
-import org.openjdk.jmh.annotations.Fork;
 import dev.rankscope.advisor.Host;
 import dev.rankscope.advisor.HostBuilder;
+import dev.rankscope.advisor.Plan;
+import dev.rankscope.advisor.Vendor;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
-import dev.rankscope.advisor.Plan;
-import org.openjdk.jmh.annotations.State;
-import java.util.concurrent.TimeUnit;
-import dev.rankscope.advisor.Vendor;
-import org.openjdk.jmh.annotations.Warmup;
-
 import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
 
 /** A plan for 1,024 CPUs in 8 nodes, with 16 devices. */
 @State(Scope.Benchmark)
@@ -32,8 +31,10 @@ public class AdvisorBenchmark {
 
     private static Host host() {
         HostBuilder host = Host.builder();
-        IntStream.range(0, 512).forEach(core -> host.core(CpuSet.of(core, core + 512)).node(core / 64, CpuSet.of(core, core + 512)));
-        IntStream.range(0, 16).forEach(index -> host.device(Device.of(index, Vendor.ASCEND).onNode(index / 2)));
+        IntStream.range(0, 512)
+                .forEach(core -> host.core(CpuSet.of(core, core + 512)).node(core / 64, CpuSet.of(core, core + 512)));
+        IntStream.range(0, 16)
+                .forEach(index -> host.device(Device.of(index, Vendor.ASCEND).onNode(index / 2)));
         return host.build();
     }
 

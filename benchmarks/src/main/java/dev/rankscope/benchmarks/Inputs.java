@@ -1,13 +1,12 @@
 package dev.rankscope.benchmarks;
 
 import dev.rankscope.core.internal.AtomicFile;
-import java.util.SplittableRandom;
-
 import dev.rankscope.testkit.Cluster;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.SplittableRandom;
 import java.util.function.Consumer;
 
 /** Simulated profiles on disk, made once and kept under {@code target/inputs}. */
@@ -48,17 +47,22 @@ final class Inputs {
 
     /** Returns an SWF log that offers {@code load} times the work that its 1,024 processors can do. */
     static Path jobLog(int jobs, double load) {
-        return made("jobs-" + jobs + "-" + load, folder -> AtomicFile.write(folder.resolve("jobs.swf"), out -> {
-            SplittableRandom random = new SplittableRandom(1);
-            out.write("; MaxProcs: 1024\n");
-            double submit = 0;
-            for (int job = 1; job <= jobs; job++) {
-                long run = (long) Math.exp(random.nextDouble(2, 11));
-                int size = (int) Math.pow(2, random.nextDouble(0, 9));
-                submit += -Math.log(1 - random.nextDouble()) * 6650 * 81.4 / 1024 / load;
-                out.write(job + " " + (long) submit + " -1 " + run + " " + size + " -1 -1 " + size + " " + run * random.nextInt(1, 5) + " -1 1 " + random.nextInt(200) + " -1 -1 -1 -1 -1 -1\n");
-            }
-        })).resolve("jobs.swf");
+        return made(
+                        "jobs-" + jobs + "-" + load,
+                        folder -> AtomicFile.write(folder.resolve("jobs.swf"), out -> {
+                            SplittableRandom random = new SplittableRandom(1);
+                            out.write("; MaxProcs: 1024\n");
+                            double submit = 0;
+                            for (int job = 1; job <= jobs; job++) {
+                                long run = (long) Math.exp(random.nextDouble(2, 11));
+                                int size = (int) Math.pow(2, random.nextDouble(0, 9));
+                                submit += -Math.log(1 - random.nextDouble()) * 6650 * 81.4 / 1024 / load;
+                                out.write(job + " " + (long) submit + " -1 " + run + " " + size + " -1 -1 " + size + " "
+                                        + run * random.nextInt(1, 5) + " -1 1 " + random.nextInt(200)
+                                        + " -1 -1 -1 -1 -1 -1\n");
+                            }
+                        }))
+                .resolve("jobs.swf");
     }
 
     static Path made(String name, Consumer<Path> writer) {

@@ -1,26 +1,25 @@
 package dev.rankscope.benchmarks;
 
+import dev.rankscope.core.Profile;
+import dev.rankscope.core.data.Needs;
+import dev.rankscope.core.data.Ranks;
+import dev.rankscope.microbatch.FsdpMachine;
+import dev.rankscope.microbatch.MegatronMachine;
+import dev.rankscope.microbatch.MicroBatches;
+import dev.rankscope.microbatch.Segmentation;
+import java.nio.file.Path;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
-import dev.rankscope.microbatch.FsdpMachine;
 import org.openjdk.jmh.annotations.Measurement;
-import dev.rankscope.microbatch.MegatronMachine;
-import dev.rankscope.microbatch.MicroBatches;
 import org.openjdk.jmh.annotations.Mode;
-import dev.rankscope.core.data.Needs;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.OutputTimeUnit;
-import java.nio.file.Path;
-import dev.rankscope.core.Profile;
-import dev.rankscope.core.data.Ranks;
-import dev.rankscope.microbatch.Segmentation;
-import java.util.SplittableRandom;
-import org.openjdk.jmh.annotations.State;
-import java.util.concurrent.TimeUnit;
-import org.openjdk.jmh.annotations.Warmup;
-
 import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
 import org.openjdk.jmh.infra.Blackhole;
 
 /** Slices per microsecond through each state machine, and segmenting against reading alone. */

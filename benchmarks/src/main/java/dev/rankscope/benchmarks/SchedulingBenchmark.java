@@ -1,22 +1,21 @@
 package dev.rankscope.benchmarks;
 
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.Fork;
 import dev.rankscope.scheduling.JobLog;
-import java.util.List;
-import org.openjdk.jmh.annotations.Measurement;
-import org.openjdk.jmh.annotations.Param;
-import java.nio.file.Path;
 import dev.rankscope.scheduling.Policy;
 import dev.rankscope.scheduling.Replay;
 import dev.rankscope.scheduling.Schedule;
+import java.nio.file.Path;
+import java.util.List;
+import org.openjdk.jmh.annotations.AuxCounters;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
-
-import org.openjdk.jmh.annotations.AuxCounters;
-import org.openjdk.jmh.annotations.Level;
-import org.openjdk.jmh.annotations.Scope;
 
 /** Replays on one core, preparation and metrics included. The {@code jobs} line is the rate. */
 @State(Scope.Benchmark)

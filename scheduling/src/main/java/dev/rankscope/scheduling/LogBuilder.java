@@ -20,7 +20,7 @@ final class LogBuilder {
     final Path file;
     final List<String> warnings = new ArrayList<>();
     OptionalInt capacity = OptionalInt.empty();
-long steps;
+    long steps;
 
     private final List<Job> jobs = new ArrayList<>();
     private final Multiset<String> skipped = TreeMultiset.create();
@@ -77,7 +77,9 @@ long steps;
             throw new InputException(firstFault + " Most rows are malformed, so check the delimiter and the columns.");
         }
         if (steps > 0 && jobs.isEmpty() && skipped.isEmpty()) {
-            throw new InputException(file + " has only job steps, whose ids hold a dot. Export the jobs with sacct -X, and keep their ids whole.");
+            throw new InputException(
+                    file
+                            + " has only job steps, whose ids hold a dot. Export the jobs with sacct -X, and keep their ids whole.");
         }
         return new JobLog(file.toString(), jobs, capacity, skipped, warnings);
     }

@@ -24,7 +24,7 @@ final class RowMapper {
     private static final Pattern ARRAY = Pattern.compile("([^\\[]*+)\\[([\\d,:-]++)(?:%\\d++)?]");
     private static final Pattern TASKS = Pattern.compile("(\\d{1,8})(?:-(\\d{1,8})(?::([1-9]\\d{0,7}))?)?");
     private static final CharMatcher PADDING = CharMatcher.whitespace().or(CharMatcher.is('"'));
-private static final int MOST_ARRAY_TASKS = 1_000_000;
+    private static final int MOST_ARRAY_TASKS = 1_000_000;
 
     /** Whether the header is {@code sacct}'s, whose rows include job steps and arrays. */
     final boolean slurm;
@@ -93,7 +93,7 @@ private static final int MOST_ARRAY_TASKS = 1_000_000;
     void read(List<String> cells, Dates dates, LogBuilder log) {
         String id = has(Column.ID) ? cell(cells, Column.ID) : Long.toString(++rows);
         if (slurm && id.indexOf('.') >= 0) {
-log.steps++;
+            log.steps++;
             return;
         }
         long submit = dates.seconds(cell(cells, Column.SUBMIT), european);
@@ -174,6 +174,8 @@ log.steps++;
                     String.join(" ", cells), "has " + cells.size() + " of the " + headers.size() + " cells");
         }
         String cell = position < 0 || position >= cells.size() ? "" : PADDING.trimFrom(cells.get(position));
-        return CharMatcher.ascii().matchesAllOf(cell) ? cell : java.text.Normalizer.normalize(cell, java.text.Normalizer.Form.NFKC);
+        return CharMatcher.ascii().matchesAllOf(cell)
+                ? cell
+                : java.text.Normalizer.normalize(cell, java.text.Normalizer.Form.NFKC);
     }
 }

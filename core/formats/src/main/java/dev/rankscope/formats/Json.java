@@ -47,6 +47,7 @@ final class Json {
     private static final class Trees {
         static final JSON READER = JSON.builder(FACTORY)
                 .enable(JSON.Feature.USE_BIG_DECIMAL_FOR_FLOATS)
+                .disable(JSON.Feature.FAIL_ON_DUPLICATE_MAP_KEYS)
                 .build();
     }
 }

@@ -89,6 +89,13 @@ class DamageTest {
     }
 
     @Test
+    void aRepeatedKeyIsHarmless() throws IOException {
+        assertThat(read(folder, document(3, allReduce(10, "")).replace("\"rank\": 3", "\"rank\": 3, \"rank\": 3"))
+                        .rank())
+                .isEqualTo(3);
+    }
+
+    @Test
     void damageOutsideTheEventsIsSkipped() throws IOException {
         RankData rank = read(
                 folder,

@@ -112,8 +112,9 @@ final class HtmlPage {
         element("summary", table.title() + " (" + table.name() + ", " + Text.count(table.size(), "row") + ")");
         out.write("<div class=\"table\"><table><tr>");
         List<String> columns = table.columns();
-        for (String column : columns) {
-            element("th", column);
+        for (int column = 0; column < columns.size(); column++) {
+            out.write((table.size() > 0 && table.cell(0, column) instanceof String ? "<th class=t>" : "<th>")
+                    + escaped(columns.get(column)));
         }
         for (int row = 0; row < Math.min(table.size(), MOST_ROWS); row++) {
             out.write("\n<tr>");

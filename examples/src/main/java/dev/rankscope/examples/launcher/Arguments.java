@@ -1,22 +1,20 @@
 package dev.rankscope.examples.launcher;
 
-import com.google.common.base.Ascii;
-import java.util.function.UnaryOperator;
-
-import java.util.Arrays;
-
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Ints;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** A command line: a command, its files, and options of the form {@code --name value} or {@code --name=value}. */
 final class Arguments {
@@ -49,7 +47,8 @@ final class Arguments {
     void allow(String... known) {
         for (String option : options.keySet()) {
             checkArgument(
-                    option.equals("--json") || option.equals("--out")
+                    option.equals("--json")
+                            || option.equals("--out")
                             || List.of(known).contains(option),
                     "%s is no option of this command. Try --help.",
                     option);
@@ -77,8 +76,11 @@ final class Arguments {
 
     static <T> T among(String option, String value, T[] choices) {
         UnaryOperator<String> plain = text -> Ascii.toLowerCase(text).replace('_', '-');
-        return Arrays.stream(choices).filter(choice -> plain.apply(choice.toString()).equals(plain.apply(value))).findFirst()
-                .orElseThrow(() -> new IllegalArgumentException(option + " takes one of " + plain.apply(Arrays.toString(choices)) + ", not " + value));
+        return Arrays.stream(choices)
+                .filter(choice -> plain.apply(choice.toString()).equals(plain.apply(value)))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException(
+                        option + " takes one of " + plain.apply(Arrays.toString(choices)) + ", not " + value));
     }
 
     Path onlyFile() {

@@ -60,7 +60,8 @@ public final class Main {
                 report.writeJson(new BufferedWriter(new OutputStreamWriter(out, UTF_8), 1 << 16));
                 out.println();
             } else {
-                out.print(answer.text().orElseGet(() -> report.toText(answer.shownTables().toArray(String[]::new))));
+                out.print(answer.text()
+                        .orElseGet(() -> report.toText(answer.shownTables().toArray(String[]::new))));
             }
             arguments
                     .text("--out")

@@ -9,4 +9,16 @@ import java.io.Serializable;
  * @param role such as {@code tp} or {@code mesh_dp}; empty if not stated
  * @param ranks the global ranks of its members, whether captured or not
  */
-public record Group(String name, String role, ImmutableSortedSet<Integer> ranks) implements Serializable {}
+public record Group(String name, String role, ImmutableSortedSet<Integer> ranks) implements Serializable {
+    /** Every rank declares the group of all ranks, which without sharing would take memory in their square. */
+    private static final com.google.common.collect.Interner<Group> SHARED =
+            com.google.common.collect.Interners.newWeakInterner();
+
+    Group shared() {
+        return SHARED.intern(this);
+    }
+
+    private Object readResolve() {
+        return shared();
+    }
+}

@@ -104,7 +104,7 @@ public final class RankRecorder {
     /** Declares a group of this rank, with a role such as {@code dp} or none, and all its members. */
     @CanIgnoreReturnValue
     public RankRecorder group(String name, String role, Collection<Integer> ranks) {
-        groups.put(name, new Group(name, role, ImmutableSortedSet.copyOf(ranks)));
+        groups.put(name, new Group(name, role, ImmutableSortedSet.copyOf(ranks)).shared());
         return this;
     }
 
