@@ -1,6 +1,3 @@
-/set mode rankscope normal -quiet
-/set truncation rankscope 8000
-/set feedback rankscope
 import dev.rankscope.advisor.*
 import dev.rankscope.collectives.*
 import dev.rankscope.core.*

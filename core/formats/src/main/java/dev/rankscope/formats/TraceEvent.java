@@ -129,7 +129,8 @@ final class TraceEvent {
     }
 
     private static long number(JsonParser parser) {
-        return parser.currentToken() == JsonToken.VALUE_NUMBER_INT && parser.getStringLength() < 19
+        return parser.currentToken() == JsonToken.VALUE_NUMBER_INT
+                        && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER
                 ? parser.getLongValue()
                 : -1;
     }

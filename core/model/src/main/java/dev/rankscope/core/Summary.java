@@ -34,16 +34,7 @@ public record Summary(
             squares += (value - mean) * (value - mean);
         }
         double deviation = values.length == 1 ? 0 : Math.sqrt(squares / (values.length - 1));
-        long[] work = values.clone();
-        return new Summary(
-                values.length,
-                mean,
-                deviation,
-                min,
-                Order.quantile(work, 0.25),
-                Order.quantile(work, 0.5),
-                Order.quantile(work, 0.75),
-                max,
-                sum);
+        double[] quartiles = Order.quartiles(values, min, max);
+        return new Summary(values.length, mean, deviation, min, quartiles[0], quartiles[1], quartiles[2], max, sum);
     }
 }

@@ -7,8 +7,10 @@ import com.google.common.primitives.Longs;
 import dev.rankscope.core.internal.Order;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
 import org.junit.jupiter.api.Test;
 
@@ -75,6 +77,15 @@ class ResultTest {
     void summaryInterpolatesQuartiles() {
         assertThat(Summary.of(40, 10, 30, 20))
                 .isEqualTo(new Summary(4, 25, Math.sqrt(500 / 3.0), 10, 17.5, 25, 32.5, 40, 100));
+    }
+
+    @Property(seed = "13", tries = 20)
+    void largeSummariesAgreeWithSelection(@ForAll long seed, @ForAll @IntRange(min = 1, max = 40) int bits) {
+        long[] values = new Random(seed).longs(20_000 + bits, -3, 1L << bits).toArray();
+        Summary summary = Summary.of(values);
+        assertThat(List.of(summary.q1(), summary.median(), summary.q3()))
+                .containsExactly(
+                        Order.quantile(values, 0.25), Order.quantile(values, 0.5), Order.quantile(values, 0.75));
     }
 
     @Property(seed = "1", tries = 200)

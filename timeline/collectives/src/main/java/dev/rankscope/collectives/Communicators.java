@@ -35,7 +35,7 @@ final class Communicators {
     /** A lane of collectives, with a sample of its commonest type. */
     private record Candidate(Lane lane, String type, int calls, Track sample) {}
 
-    private record Likeness(Candidate candidate, long jitter) {}
+    private record Likeness(Candidate candidate, long jitter, long worst) {}
 
     private final List<RankData> ranks;
     private final Map<String, Map<Set<Integer>, Communicator>> byName = new HashMap<>();
@@ -129,7 +129,7 @@ final class Communicators {
                             || declared.stream().anyMatch(group -> group.ranks().contains(global)))) {
                 open.get(other).stream()
                         .flatMap(candidate -> compare(seed, candidate).stream())
-                        .min(Comparator.comparingLong(Likeness::jitter))
+                        .min(Comparator.comparingLong(likeness -> likeness.jitter + likeness.worst))
                         .ifPresent(best -> alike.put(global, best));
             }
         }
@@ -141,7 +141,7 @@ final class Communicators {
         inferred.add(group);
         assign(seed, group);
         alike.forEach((global, likeness) -> {
-            if (likeness.jitter <= limit
+            if (likeness.worst <= limit
                     && home.map(found -> found.ranks().contains(global)).orElse(true)) {
                 assign(likeness.candidate, group);
             }
@@ -162,7 +162,7 @@ final class Communicators {
         // True members are inside each call at the same time.
         boolean together = 3 * aligner.byEndTimes(fit).pairs > 2 * fit.calls()
                 && 4 * fit.calls() >= Math.max(seed.sample.size(), other.sample.size());
-        return together ? Optional.of(new Likeness(other, fit.jitter())) : Optional.empty();
+        return together ? Optional.of(new Likeness(other, fit.jitter(), fit.worst())) : Optional.empty();
     }
 
     /** Returns the declared group whose members agree best. Any part of the right group agrees too, so size counts. */
@@ -189,13 +189,16 @@ final class Communicators {
                 .max(Comparator.comparingInt(group -> group.ranks().size()));
     }
 
-    /** Returns the jitter up to which lanes are members: the last before a wide gap. */
+    /**
+     * Returns the worst disagreement up to which lanes are members: the last before a wide gap. Sibling groups keep
+     * pace through a burst of calls, and part only between bursts.
+     */
     private static long closestCluster(Candidate seed, Collection<Likeness> alike) {
         long[] durations = IntStream.range(0, seed.sample.size())
                 .mapToLong(seed.sample::duration)
                 .toArray();
-        long floor = Math.max(5_000, Order.select(durations, durations.length / 4) / 200);
-        long[] jitters = alike.stream().mapToLong(Likeness::jitter).sorted().toArray();
+        long floor = Math.max(3_000, Order.select(durations, durations.length / 4) / 200);
+        long[] jitters = alike.stream().mapToLong(Likeness::worst).sorted().toArray();
         for (int i = 0; i + 1 < jitters.length; i++) {
             if (jitters[i + 1] > 4 * Math.max(floor, jitters[i])) {
                 return jitters[i];

@@ -1,5 +1,9 @@
 package dev.rankscope.collectives;
 
+import java.util.function.Supplier;
+import com.google.common.base.Suppliers;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.rankscope.core.Profile;
@@ -47,6 +51,8 @@ final class Ledger {
     final double[][] waiting;
     final int[][] calls;
     final List<String> warnings = new ArrayList<>();
+
+    private final Supplier<Double> stepTime = Suppliers.memoize(this::medianLength);
 
     Ledger(Profile profile, Matching matching, Scope scope) {
         this.matching = matching;
@@ -99,8 +105,12 @@ final class Ledger {
         }
     }
 
-    /** Returns the usual step time. */
+    /** Returns the usual step time. Ask only once incomplete steps are discarded. */
     double stepTime() {
+        return requireNonNull(stepTime.get());
+    }
+
+    private double medianLength() {
         return Stats.median(Stats.of(ranks(), rank -> Stats.mean(length[rank])));
     }
 

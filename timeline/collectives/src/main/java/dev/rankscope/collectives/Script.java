@@ -36,19 +36,44 @@ final class Script {
     /** The time blocked in calls that have no partner. */
     long unexplained;
 
-    private final Timeline timeline;
+    private final Sweep blockedSweep;
+private final Sweep busySweep;
     private final Intervals blocked;
     private long cursor;
     private int nextBlocked;
     private int started;
 
+    /** Measures stretches that follow each other, without searching for each. */
+    private static final class Sweep {
+        private final Intervals intervals;
+        private int next;
+
+        Sweep(Intervals intervals, long from) {
+            this.intervals = intervals;
+            next = intervals.firstAfter(from);
+        }
+
+        long lengthWithin(long from, long to) {
+            long length = 0;
+            for (; next < intervals.size() && intervals.start(next) < to; next++) {
+                length += Math.max(0, Math.min(to, intervals.end(next)) - Math.max(from, intervals.start(next)));
+                if (intervals.end(next) > to) {
+                    break;
+                }
+            }
+            return length;
+        }
+    }
+
     /** {@code rowOf} gives a call's row in the replay, or -1; {@code role} says how the call takes part in it. */
     Script(Timeline timeline, List<Step> windows, IntUnaryOperator rowOf, IntUnaryOperator role) {
-        this.timeline = timeline;
+        
         Calls calls = timeline.data.calls();
         cursor = windows.get(0).start();
         long end = windows.get(windows.size() - 1).end();
         blocked = timeline.blocked(cursor, end);
+blockedSweep = new Sweep(blocked, cursor);
+busySweep = new Sweep(timeline.busy, cursor);
         int first = timeline.firstCall(cursor);
         int last = timeline.firstCall(end);
         int[] byEnd = Order.by(last - first, i -> calls.end(first + i));
@@ -102,8 +127,8 @@ final class Script {
         long until = Math.max(cursor, time);
         events.add(row << 2 | kind);
         block.add(started);
-        own.add(until - cursor - blocked.lengthWithin(cursor, until));
-        busy.add(timeline.busy.lengthWithin(cursor, until));
+        own.add(until - cursor - blockedSweep.lengthWithin(cursor, until));
+busy.add(busySweep.lengthWithin(cursor, until));
         cursor = until;
     }
 }

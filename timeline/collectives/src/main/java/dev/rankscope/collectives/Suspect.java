@@ -23,6 +23,11 @@ record Suspect(Finding finding, Fix fix, double delay, Set<Integer> sources) {
         return finding.kind().equals(SLOW_RANK) || finding.kind().equals(SLOW_HOST);
     }
 
+    /** Returns whether it is the same in all of so many steps. */
+    boolean isSteady(int steps) {
+        return !finding.kind().equals(STALL) && !finding.kind().equals("data-imbalance") && finding.details().get("steps") instanceof List<?> seen && seen.size() == steps;
+    }
+
     /** Starts a finding with the details that all kinds share. {@code steps} tests the ledger's columns. */
     static Finding finding(
             Ledger ledger,

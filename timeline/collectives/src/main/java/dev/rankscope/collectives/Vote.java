@@ -72,10 +72,10 @@ public final class Vote extends Result {
                 ? "There is no vote: it needs collectives matched on four or more ranks."
                 : voted.isEmpty()
                         ? "No rank gets a vote for arriving late."
-                        : "The classic vote, which can also name victims, gives rank "
-                                + matching.ranks.get(mostFirst.get(0)).rank() + " a share of "
+                        : "In the classic vote, which can also name victims, rank "
+                                + matching.ranks.get(mostFirst.get(0)).rank() + " gets "
                                 + counts[mostFirst.get(0)]
-                                + " in " + Text.count(Arrays.stream(counts).sum(), "vote") + ".";
+                                + " of " + Text.count(Arrays.stream(counts).sum(), "vote") + ".";
         Builder result = builder(summary)
                 .warnings(matching.warnings)
                 .table(Table.of("rank_stats", "Votes for arriving late", mostFirst)

@@ -6,6 +6,8 @@ import java.util.function.IntToLongFunction;
 
 /** Sorting and selection on primitive columns. */
 public final class Order {
+    private static final int BUCKETS = 64 * 60;
+
     private Order() {}
 
     /** Returns the positions 0 to {@code size - 1} by ascending key; ties keep their order. */
@@ -63,7 +65,10 @@ public final class Order {
 
     /** Returns the interpolated quantile {@code q} of at least one value, and reorders them. */
     public static double quantile(long[] values, double q) {
-        double position = q * (values.length - 1);
+        return at(values, q * (values.length - 1));
+    }
+
+    private static double at(long[] values, double position) {
         int index = (int) position;
         long below = select(values, index);
         long above = index + 1 < values.length ? Long.MAX_VALUE : below;
@@ -71,6 +76,43 @@ public final class Order {
             above = Math.min(above, values[i]);
         }
         return below + (position - index) * (above - below);
+    }
+
+    /** Returns the three interpolated quartiles of values from {@code min} to {@code max}, and leaves them as they are. */
+    public static double[] quartiles(long[] values, long min, long max) {
+        if (values.length < 4 * BUCKETS || max - min < 0) {
+            long[] work = values.clone();
+            return new double[] {quantile(work, 0.25), quantile(work, 0.5), quantile(work, 0.75)};
+        }
+        // Counting has no branches to mispredict, and leaves only a few buckets to select from.
+        int[] before = new int[BUCKETS + 1];
+        for (long value : values) {
+            before[bucket(value - min) + 1]++;
+        }
+        for (int i = 0; i < BUCKETS; i++) {
+            before[i + 1] += before[i];
+        }
+        double[] quartiles = new double[3];
+        for (int q = 0; q < 3; q++) {
+            double position = (q + 1) * (values.length - 1L) / 4.0;
+            int low = floor(BUCKETS, i -> before[i], (long) position);
+            int high = floor(BUCKETS, i -> before[i], (long) position + 1);
+            long[] near = new long[before[high + 1] - before[low]];
+            int count = 0;
+            for (long value : values) {
+                if (Integer.compareUnsigned(bucket(value - min) - low, high - low) <= 0) {
+                    near[count++] = value;
+                }
+            }
+            quartiles[q] = at(near, position - before[low]);
+        }
+        return quartiles;
+    }
+
+    /** Returns one of 64 buckets for each power of two, in order of size. */
+    private static int bucket(long value) {
+        int shift = Math.max(0, 57 - Long.numberOfLeadingZeros(value));
+        return 64 * shift + (int) (value >>> shift);
     }
 
     /** Returns the median of at least one value, the lower one of an even number, and reorders them. */
