@@ -1,20 +1,20 @@
 package dev.rankscope.examples.launcher;
 
-import dev.rankscope.testkit.Cluster;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import com.google.common.io.MoreFiles;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import com.google.common.io.RecursiveDeleteOption;
-import dev.rankscope.testkit.Simulation;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import dev.rankscope.testkit.Cluster;
+import dev.rankscope.testkit.Simulation;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 import org.sqlite.util.LibraryLoaderUtil;
 
 /** Runs each command once when the launcher builds, so that their classes get into its start-up archive. */
@@ -25,16 +25,26 @@ public final class WarmUp {
     public static void main(String[] args) throws IOException {
         // Unpacking SQLite's native library is otherwise a tenth of a second in every run.
         String library = LibraryLoaderUtil.getNativeLibName();
-        try (InputStream in = requireNonNull(LibraryLoaderUtil.class.getResourceAsStream(LibraryLoaderUtil.getNativeLibResourcePath() + "/" + library))) {
+        try (InputStream in = requireNonNull(LibraryLoaderUtil.class.getResourceAsStream(
+                LibraryLoaderUtil.getNativeLibResourcePath() + "/" + library))) {
             Files.copy(in, Path.of(args[0], library));
         }
         Path scratch = Files.createTempDirectory(Path.of(args[0]), "warm-up");
         String examples = System.getProperty("rankscope.root") + "/examples/";
         Simulation run = Cluster.of(4, 2, 2).steps(4).slowRank(1, 1.5).simulate();
         PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
-        for (List<String> line : List.of(List.of("diagnose", examples + "sample"), List.of("diagnose", run.writeAscend(scratch.resolve("ascend")).toString(), "--json"),
-                List.of("diagnose", run.writeKineto(scratch.resolve("kineto")).toString()), List.of("microbatches", examples + "sample"), List.of("schedule", examples + "data/jobs.swf"), List.of("bind"))) {
-            Main.run(nowhere, nowhere, Stream.concat(line.stream(), Stream.of("--out", scratch.toString())).toArray(String[]::new));
+        for (List<String> line : List.of(
+                List.of("diagnose", examples + "sample"),
+                List.of("diagnose", run.writeAscend(scratch.resolve("ascend")).toString(), "--json"),
+                List.of("diagnose", run.writeKineto(scratch.resolve("kineto")).toString()),
+                List.of("microbatches", examples + "sample"),
+                List.of("schedule", examples + "data/jobs.swf"),
+                List.of("bind"))) {
+            Main.run(
+                    nowhere,
+                    nowhere,
+                    Stream.concat(line.stream(), Stream.of("--out", scratch.toString()))
+                            .toArray(String[]::new));
         }
         MoreFiles.deleteRecursively(scratch, RecursiveDeleteOption.ALLOW_INSECURE);
     }

@@ -25,7 +25,7 @@ final class Aligner {
     private final Track second;
 
     /** How well end times agree under one clock offset; {@code jitter} is what usually remains, from call to call, and {@code worst} what nearly always does. */
-record Fit(long offset, long jitter, long worst, int calls) {}
+    record Fit(long offset, long jitter, long worst, int calls) {}
 
     /** {@code first} should be the longer track. */
     Aligner(Track first, Track second) {
@@ -130,7 +130,9 @@ record Fit(long offset, long jitter, long worst, int calls) {}
     }
 
     private Fit best(Pairing proposed, List<Long> rivals) {
-        Fit best = proposed.pairs > 0 ? fit(proposed.offset, true) : new Fit(0, Long.MAX_VALUE / 16, Long.MAX_VALUE / 16, 0);
+        Fit best = proposed.pairs > 0
+                ? fit(proposed.offset, true)
+                : new Fit(0, Long.MAX_VALUE / 16, Long.MAX_VALUE / 16, 0);
         for (long offset : rivals) {
             Fit rival = fit(offset, true);
             // A few calls agree by chance easily, and complete numbering is seldom wrong.
@@ -154,13 +156,14 @@ record Fit(long offset, long jitter, long worst, int calls) {}
         }
         if (residuals.size() < 2) {
             long unknown = second.size() < 2 && residuals.size() == 1 ? 0 : slack;
-return new Fit(offset, unknown, unknown, residuals.size());
+            return new Fit(offset, unknown, unknown, residuals.size());
         }
         long[] changes = new long[residuals.size() - 1];
         Arrays.setAll(changes, i -> Math.abs(residuals.get(i + 1) - residuals.get(i)));
         return new Fit(
                 offset + (recentre ? Order.median(residuals.toArray()) : 0),
-                Order.select(changes, (changes.length - 1) * 2 / 3), Order.select(changes, (changes.length - 1) * 9 / 10),
+                Order.select(changes, (changes.length - 1) * 2 / 3),
+                Order.select(changes, (changes.length - 1) * 9 / 10),
                 residuals.size());
     }
 

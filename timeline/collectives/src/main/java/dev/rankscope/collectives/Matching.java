@@ -1,15 +1,12 @@
 package dev.rankscope.collectives;
 
-import java.util.stream.Collectors;
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
-import java.util.TreeMap;
-
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
@@ -31,8 +28,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Every collective and transfer of a profile, lined up across its ranks. */
@@ -95,8 +94,8 @@ final class Matching {
                         ? 0
                         : -entry.getValue().get(0).size()))
                 .forEachOrdered(entry -> match(profile, entry.getKey().group, entry.getValue()));
-        transfers.forEach(
-                (group, tracks) -> pipelines(group, tracks).forEach(chain -> new Transfers(group, chain, clocks).pair().forEach(ends -> add(group, ends))));
+        transfers.forEach((group, tracks) -> pipelines(group, tracks)
+                .forEach(chain -> new Transfers(group, chain, clocks).pair().forEach(ends -> add(group, ends))));
         rowOf = profile.inParallel(ranks.size(), rank -> {
                     int[] none = new int[ranks.get(rank).calls().size()];
                     Arrays.fill(none, -1);
@@ -206,15 +205,29 @@ final class Matching {
      * are a stage, and the n-th ranks of all stages a pipeline.
      */
     private Collection<List<Track>> pipelines(Communicator group, List<Track> tracks) {
-        if (group.callers.size() < ranks.size() || tracks.stream().anyMatch(track -> track.kind(0).peer() >= 0)) {
+        if (group.callers.size() < ranks.size()
+                || tracks.stream().anyMatch(track -> track.kind(0).peer() >= 0)) {
             return List.of(tracks);
         }
         Clocks stages = new Clocks(ranks.size());
-        sets.stream().filter(set -> set.isCollective() && set.members.size() < ranks.size()).forEach(set -> set.members.forEach(member -> stages.tie(set.members.get(0).rank, member.rank, 0)));
+        sets.stream()
+                .filter(set -> set.isCollective() && set.members.size() < ranks.size())
+                .forEach(set -> set.members.forEach(member -> stages.tie(set.members.get(0).rank, member.rank, 0)));
         Multiset<Integer> sizes = HashMultiset.create();
-        int[] position = IntStream.range(0, ranks.size()).map(rank -> sizes.add(stages.root(rank), 1)).toArray();
-        boolean regular = sizes.entrySet().stream().map(Multiset.Entry::getCount).distinct().count() == 1;
-        return regular ? tracks.stream().collect(Collectors.groupingBy(track -> position[track.rank], TreeMap::new, Collectors.toList())).values() : List.of();
+        int[] position = IntStream.range(0, ranks.size())
+                .map(rank -> sizes.add(stages.root(rank), 1))
+                .toArray();
+        boolean regular = sizes.entrySet().stream()
+                        .map(Multiset.Entry::getCount)
+                        .distinct()
+                        .count()
+                == 1;
+        return regular
+                ? tracks.stream()
+                        .collect(
+                                Collectors.groupingBy(track -> position[track.rank], TreeMap::new, Collectors.toList()))
+                        .values()
+                : List.of();
     }
 
     private void lose(Communicator group, int count, Set<Integer> missing) {

@@ -15,7 +15,7 @@ final class Savings {
     private static final double TOLERANCE = 0.05;
     private static final int MOST_REPLAYS = 12;
     private static final long CALLS_PER_RUN = 300_000;
-private static final int ENOUGH_STEPS = 4;
+    private static final int ENOUGH_STEPS = 4;
 
     /** Why there are no savings; empty if there are. */
     final Optional<String> withheld;
@@ -48,9 +48,12 @@ private static final int ENOUGH_STEPS = 4;
         times = new double[fixes.size()];
         // A fault that is there in every step shows its cost in a few, once those hold enough calls.
         boolean steady = suspects.stream().allMatch(suspect -> suspect.isSteady(ledger.steps.length));
-        long callsPerStep = Arrays.stream(ledger.calls).mapToLong(calls -> Arrays.stream(calls).max().orElse(0)).sum();
+        long callsPerStep = Arrays.stream(ledger.calls)
+                .mapToLong(calls -> Arrays.stream(calls).max().orElse(0))
+                .sum();
         int first = 0;
-        while (first < ledger.steps.length && !(steady && steps >= ENOUGH_STEPS && steps * callsPerStep > CALLS_PER_RUN)) {
+        while (first < ledger.steps.length
+                && !(steady && steps >= ENOUGH_STEPS && steps * callsPerStep > CALLS_PER_RUN)) {
             int end = endOfRun(ledger, first);
             if (end > first) {
                 Replay replay = new Replay(profile, ledger, first, end);

@@ -37,7 +37,7 @@ final class Script {
     long unexplained;
 
     private final Sweep blockedSweep;
-private final Sweep busySweep;
+    private final Sweep busySweep;
     private final Intervals blocked;
     private long cursor;
     private int nextBlocked;
@@ -67,13 +67,13 @@ private final Sweep busySweep;
 
     /** {@code rowOf} gives a call's row in the replay, or -1; {@code role} says how the call takes part in it. */
     Script(Timeline timeline, List<Step> windows, IntUnaryOperator rowOf, IntUnaryOperator role) {
-        
+
         Calls calls = timeline.data.calls();
         cursor = windows.get(0).start();
         long end = windows.get(windows.size() - 1).end();
         blocked = timeline.blocked(cursor, end);
-blockedSweep = new Sweep(blocked, cursor);
-busySweep = new Sweep(timeline.busy, cursor);
+        blockedSweep = new Sweep(blocked, cursor);
+        busySweep = new Sweep(timeline.busy, cursor);
         int first = timeline.firstCall(cursor);
         int last = timeline.firstCall(end);
         int[] byEnd = Order.by(last - first, i -> calls.end(first + i));
@@ -128,7 +128,7 @@ busySweep = new Sweep(timeline.busy, cursor);
         events.add(row << 2 | kind);
         block.add(started);
         own.add(until - cursor - blockedSweep.lengthWithin(cursor, until));
-busy.add(busySweep.lengthWithin(cursor, until));
+        busy.add(busySweep.lengthWithin(cursor, until));
         cursor = until;
     }
 }

@@ -25,7 +25,10 @@ record Suspect(Finding finding, Fix fix, double delay, Set<Integer> sources) {
 
     /** Returns whether it is the same in all of so many steps. */
     boolean isSteady(int steps) {
-        return !finding.kind().equals(STALL) && !finding.kind().equals("data-imbalance") && finding.details().get("steps") instanceof List<?> seen && seen.size() == steps;
+        return !finding.kind().equals(STALL)
+                && !finding.kind().equals("data-imbalance")
+                && finding.details().get("steps") instanceof List<?> seen
+                && seen.size() == steps;
     }
 
     /** Starts a finding with the details that all kinds share. {@code steps} tests the ledger's columns. */

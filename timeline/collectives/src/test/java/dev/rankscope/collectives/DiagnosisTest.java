@@ -229,8 +229,15 @@ class DiagnosisTest {
         assertThat(SlowRanks.in(Profile.open(unnamed)).diagnose())
                 .blamesExactly(5)
                 .hasWarning("6 groups had to be inferred");
-        Path piped = Cluster.of(2, 3, 2).batchedSends().withoutMetadata().slowRank(5, 1.2).simulate().writeKineto(folder.resolve("piped"));
-        assertThat(SlowRanks.in(Profile.open(piped)).diagnose()).blamesExactly(5).hasWarning("13 groups had to be inferred");
+        Path piped = Cluster.of(2, 3, 2)
+                .batchedSends()
+                .withoutMetadata()
+                .slowRank(5, 1.2)
+                .simulate()
+                .writeKineto(folder.resolve("piped"));
+        assertThat(SlowRanks.in(Profile.open(piped)).diagnose())
+                .blamesExactly(5)
+                .hasWarning("13 groups had to be inferred");
     }
 
     @Provide
