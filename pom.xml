@@ -45,6 +45,8 @@
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone>
     <!-- Modules that bring the libraries together, and are not published, turn this off. -->
     <layering.skip>false</layering.skip>
+    <!-- Only the launcher and the benchmark scripts, which build with -Dquick, need their jars in one folder. -->
+    <jars.skip>false</jars.skip>
   </properties>
 
   <dependencyManagement>
@@ -230,6 +232,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <jars.skip>true</jars.skip>
+      </properties>
       <build>
         <plugins>
           <plugin>

@@ -70,6 +70,7 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
+              <skip>${jars.skip}</skip>
               <includeScope>runtime</includeScope>
               <stripVersion>true</stripVersion>
               <overWriteReleases>true</overWriteReleases>

@@ -35,7 +35,7 @@ public final class Processes {
 
     private Processes() {}
 
-    private static List<Case> cases() {
+    private static List<Case> diagnoses() {
         Cluster pairs = Cluster.of(2, 1, 1024).layers(8).withoutCompute().slowRank(Inputs.CULPRIT, 1.2);
         Cluster ring =
                 Cluster.of(1, 1, 1024).steps(50).layers(20).microBatches(1).slowRank(Inputs.CULPRIT, 1.2);
@@ -45,7 +45,7 @@ public final class Processes {
                 .batchedSends()
                 .withoutMetadata()
                 .slowRank(Inputs.CULPRIT, 1.2);
-        Cluster timeline = Cluster.of(8, 8, 8).steps(5).microBatches(16).framework(Cluster.Framework.MEGATRON);
+
         return List.of(
                 new Case("bundled profile", "diagnose", () -> ROOT.resolve("examples/sample"), "slow: rank 2.", ""),
                 new Case(
@@ -90,7 +90,12 @@ public final class Processes {
                         "diagnose",
                         () -> Inputs.kineto("kineto-unnamed", pipeline),
                         BLAME,
-                        ""),
+                        ""));
+    }
+
+    private static List<Case> others() {
+        Cluster timeline = Cluster.of(8, 8, 8).steps(5).microBatches(16).framework(Cluster.Framework.MEGATRON);
+        return List.of(
                 new Case(
                         "Kineto, 380 MB of JSON",
                         "microbatches",
@@ -126,7 +131,7 @@ public final class Processes {
         System.out.println("| Command, with `--out` | Input | Seconds | Peak MB |"
                 + (args.length > 1 ? " Peer's seconds | Peer's MB | Peer's top vote |" : "") + "\n|---|---|--:|--:|"
                 + (args.length > 1 ? "--:|--:|--:|" : ""));
-        for (Case each : cases().stream()
+        for (Case each : Stream.concat(diagnoses().stream(), others().stream())
                 .filter(candidate ->
                         chosen.matcher(candidate.command + " " + candidate.name).find())
                 .toList()) {

@@ -49,11 +49,10 @@ enum Scenario {
                 int slow = any(cluster, random);
                 return cluster.slowRank(slow, 1.2).missing((slow + random.nextInt(1, cluster.size())) % cluster.size());
             }),
-    CULPRIT_MISSING(
-            "the culprit's file missing", cluster -> cluster.tp() > 1 && cluster.dp() > 1, (cluster, random) -> {
-                int slow = any(cluster, random);
-                return cluster.slowRank(slow, 1.2).missing(slow);
-            }),
+    CULPRIT_MISSING("the culprit's file missing", cluster -> cluster.size() >= 4, (cluster, random) -> {
+        int slow = any(cluster, random);
+        return cluster.slowRank(slow, 1.2).missing(slow);
+    }),
     SLOW_LINK(
             "a link 4 times slower",
             cluster -> cluster.dp() > 1 && cluster.tp() > 1,

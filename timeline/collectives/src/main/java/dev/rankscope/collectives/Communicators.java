@@ -38,6 +38,7 @@ final class Communicators {
     private record Likeness(Candidate candidate, long jitter, long worst) {}
 
     private final List<RankData> ranks;
+    private final Set<Integer> loaded;
     private final Map<String, Map<Set<Integer>, Communicator>> byName = new HashMap<>();
     private final List<Map<String, Communicator>> named = new ArrayList<>();
     private final List<Map<Lane, Communicator>> unnamed = new ArrayList<>();
@@ -47,6 +48,7 @@ final class Communicators {
 
     Communicators(List<RankData> ranks) {
         this.ranks = ranks;
+        loaded = Set.copyOf(Lists.transform(ranks, RankData::rank));
         // Sub-groups of a device mesh can share a name, so the members are part of the key.
         for (RankData rank : ranks) {
             for (Group group : rank.groups()) {
@@ -60,7 +62,9 @@ final class Communicators {
             unnamed.add(new HashMap<>());
             open.add(candidates(rank));
         }
-        for (int rank = 0; rank < ranks.size(); rank++) {
+        // A lane whose partners are all absent would latch on to strangers, so ranks that may have one go last.
+        for (int rank :
+                Order.by(ranks.size(), position -> orphanedGroup(position).isPresent() ? 1 : 0)) {
             while (!open.get(rank).isEmpty()) {
                 infer(rank, open.get(rank).get(0));
             }
@@ -133,7 +137,7 @@ final class Communicators {
                         .ifPresent(best -> alike.put(global, best));
             }
         }
-        Optional<Group> home = bestDeclared(rank, alike);
+        Optional<Group> home = bestDeclared(rank, alike).or(() -> orphanedGroup(rank));
         Communicator group = home.map(
                         found -> lookUp(found.name(), ranks.get(rank).rank()))
                 .orElseGet(() -> new Communicator("inferred-" + (inferred.size() + 1), "", ImmutableSortedSet.of()));
@@ -146,6 +150,20 @@ final class Communicators {
                 assign(likeness.candidate, group);
             }
         });
+    }
+
+    /** Returns a declared group, still without a lane, of which this rank is the only member that was read. */
+    private Optional<Group> orphanedGroup(int rank) {
+        return ranks.get(rank).groups().stream()
+                .filter(group -> group.ranks().size() > 1
+                        && group.ranks().stream()
+                                        .filter(loaded::contains)
+                                        .limit(2)
+                                        .count()
+                                == 1)
+                .filter(group -> !unnamed.get(rank)
+                        .containsValue(lookUp(group.name(), ranks.get(rank).rank())))
+                .findFirst();
     }
 
     private void assign(Candidate candidate, Communicator group) {
@@ -167,7 +185,7 @@ final class Communicators {
 
     /** Returns the declared group whose members agree best. Any part of the right group agrees too, so size counts. */
     private Optional<Group> bestDeclared(int rank, Map<Integer, Likeness> alike) {
-        Set<Integer> loaded = Set.copyOf(Lists.transform(ranks, RankData::rank));
+
         Map<Group, Long> jitters = new LinkedHashMap<>();
         for (Group group : ranks.get(rank).groups()) {
             long[] members = group.ranks().stream()

@@ -95,8 +95,10 @@ final class Diagnoser {
         String summary = problems
                 ? headline(culprits) + cost(joint, stepTime)
                 : doubt.map(reason -> "Cannot tell: " + reason + ".")
-                        .orElseGet(() -> "No rank is slow. A lasting slowdown of " + Text.percent(detectable)
-                                + " on any rank would have shown.");
+                        .orElseGet(() ->
+                                "No rank is slow" + (findings.isEmpty() ? "" : ", apart from stalls that cost little")
+                                        + ". A lasting slowdown of " + Text.percent(detectable)
+                                        + " on any rank would have shown.");
 
         Result.Builder result = Result.builder(summary
                         + comparison.map(changes -> " " + changes.summary()).orElse(""))

@@ -49,8 +49,10 @@ final class Fabric {
     private final Set<Integer> loaded;
     private final double floor;
     private final double stepTime;
+    private final double noise;
     private final List<Inflated> links = new ArrayList<>();
     private final List<Inflated> waiting = new ArrayList<>();
+    private final List<Inflated> unmeasured = new ArrayList<>();
 
     /** {@code explained} is the delay per step that other findings account for. */
     Fabric(Ledger ledger, List<PeerGroup> groups, double explained) {
@@ -58,6 +60,10 @@ final class Fabric {
         loaded = Set.copyOf(Lists.transform(ledger.matching.ranks, RankData::rank));
         floor = Stats.median(groups.stream().mapToDouble(group -> group.floor).toArray());
         stepTime = ledger.stepTime();
+        double measured = Stats.median(groups.stream()
+                .mapToDouble(group -> group.size() > 1 ? group.own.noise : Double.NaN)
+                .toArray());
+        noise = Double.isNaN(measured) ? floor : measured;
         int[] stage = new int[ledger.ranks()];
         groups.forEach(group -> group.peers.ranks().forEach(rank -> stage[rank] = group.peers.stage()));
         Map<Communicator, List<Matched>> byGroup = new LinkedHashMap<>();
@@ -75,9 +81,9 @@ final class Fabric {
                     .ifPresentOrElse(family -> family.add(traffic), () -> families.add(Lists.newArrayList(traffic)));
         }
         families.forEach(this::compare);
-        List<Bandwidth.Slow> measured = new ArrayList<>(new Bandwidth(ledger.matching).slow());
-        reportLinks(measured);
-        reportMeasured(measured);
+        List<Bandwidth.Slow> slow = new ArrayList<>(new Bandwidth(ledger.matching).slow());
+        reportLinks(slow);
+        reportMeasured(slow);
         reportAbsent(explained);
     }
 
@@ -145,17 +151,23 @@ final class Fabric {
             }
             return;
         }
-        // An absent bystander is sometimes last too, as any member is.
+        // An absent bystander is sometimes last too, as any member is. Waiting beyond what noise explains is not
+        // ordinary, even where siblings share it.
         double ordinary = Stats.quantile(
                 (like.isEmpty() ? Stream.of(traffic) : like.stream().limit(8))
                         .mapToDouble(Traffic::usualWait)
                         .toArray(),
                 0.5);
         inherited.transfers.putAll(fix.transfers);
-        if (inflated.extra > Math.max(floor, 2 * ordinary) && least > floor / 2) {
+        if (inflated.extra > Math.max(floor, 2 * Math.min(ordinary, 1.5 * noise * Math.sqrt(traffic.rowsPerStep)))
+                && least > floor / 2) {
             waiting.add(inflated);
-        } else if (!like.isEmpty()
-                || traffic.transfers.values().stream().anyMatch(rows -> rows.size() >= 2 * extra.length)) {
+            return;
+        }
+        HiddenArrival last = like.isEmpty() ? HiddenArrival.in(traffic.sets) : HiddenArrival.CAPTURED;
+        if (last == HiddenArrival.ABSENT) {
+            unmeasured.add(inflated);
+        } else if (last == HiddenArrival.CAPTURED && inflated.extra < Math.max(floor, ordinary / 2) * 2) {
             absent.forEach(rank -> cleared.merge(rank, traffic.rowsPerStep, Math::max));
         }
     }
@@ -306,6 +318,24 @@ final class Fabric {
                         .withDetail("groups", List.of(one.traffic.group.name));
                 suspects.add(new Suspect(finding, inherited, one.extra, one.traffic.group.callers));
             }
+        }
+        if (known == 0
+                && !unmeasured.isEmpty()
+                && Collections.disjoint(unmeasured.get(0).absentees, cleared.keySet())) {
+            Inflated one = unmeasured.get(0);
+            Finding finding = Suspect.finding(
+                            ledger,
+                            "absent-rank",
+                            one.absentees,
+                            step -> true,
+                            false,
+                            "Every captured member of group " + one.traffic.group.label() + " waits for "
+                                    + (one.absentees.size() > 1 ? "one of " : "") + Text.numbered("rank", one.absentees)
+                                    + ", which the profile lacks.",
+                            "Profile the absent ranks too.")
+                    .withEvidence(
+                            "Its collectives end no later when the last captured member comes late. With no like group, the cost is not known.");
+            suspects.add(new Suspect(finding, Fix.unknown(), floor, Set.of()));
         }
     }
 }

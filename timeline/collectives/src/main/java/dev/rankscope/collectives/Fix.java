@@ -17,6 +17,15 @@ final class Fix {
     /** For a set of collectives, the longest that each row's transfer takes. */
     final Map<Matched, IntToLongFunction> transfers = new HashMap<>();
 
+    /** Whether it is known what to change. */
+    boolean known = true;
+
+    static Fix unknown() {
+        Fix fix = new Fix();
+        fix.known = false;
+        return fix;
+    }
+
     static Fix of(Collection<Fix> parts) {
         Fix all = new Fix();
         for (Fix part : parts) {

@@ -67,16 +67,18 @@ final class Savings {
         }
         stepTime = measured / steps;
         withheld = Optional.ofNullable(
-                steps == 0
-                        ? "no step is complete on every rank"
-                        : unexplained > TOLERANCE * measured
-                                ? "ranks wait in calls whose other end is not known"
-                                : Double.isNaN(times[0])
-                                        ? "the matched calls cannot be replayed in order"
-                                        : Math.abs(times[0] - measured) > TOLERANCE * measured
-                                                ? "a replay with nothing changed misses the measured time by "
-                                                        + Text.percent(Math.abs(times[0] / measured - 1))
-                                                : null);
+                suspects.stream().anyMatch(suspect -> !suspect.fix().known)
+                        ? "it is not known how long the absent rank holds up the others"
+                        : steps == 0
+                                ? "no step is complete on every rank"
+                                : unexplained > TOLERANCE * measured
+                                        ? "ranks wait in calls whose other end is not known"
+                                        : Double.isNaN(times[0])
+                                                ? "the matched calls cannot be replayed in order"
+                                                : Math.abs(times[0] - measured) > TOLERANCE * measured
+                                                        ? "a replay with nothing changed misses the measured time by "
+                                                                + Text.percent(Math.abs(times[0] / measured - 1))
+                                                        : null);
     }
 
     /** Returns where the run of adjacent, complete steps from {@code first} ends. Runs are bounded, to bound memory. */

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiPredicate;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -135,6 +136,18 @@ class DiagnosisTest {
             }
         }
         return builder;
+    }
+
+    @Test
+    void inASingleGroupAnAbsentCulpritIsToldFromAnAbsentBystander() {
+        Cluster group = Cluster.of(8, 1, 1).withoutCompute();
+        assertThat(diagnose(group.slowRank(3, 1.2).missing(3)))
+                .blamesNobody()
+                .hasFinding("absent-rank", 3)
+                .hasWarning("withheld");
+        assertThat(diagnose(group.missing(3))).isHealthy();
+        assertThat(diagnose(Cluster.of(1, 1, 8).slowRank(3, 1.2).missing(3)).verdict())
+                .isNotEqualTo(Optional.of(Verdict.HEALTHY));
     }
 
     @Test
