@@ -34,6 +34,8 @@ final class Diagnoser {
     private final double minimumShare;
     private final Ledger ledger;
     private final List<PeerGroup> groups;
+    private final Stragglers stragglers;
+    private final Fabric fabric;
     private final List<Suspect> suspects = new ArrayList<>();
     private final List<Finding> findings = new ArrayList<>();
     private final Set<Integer> unjudged = new TreeSet<>();
@@ -47,14 +49,11 @@ final class Diagnoser {
         ledger = new Ledger(profile, Matching.of(profile), scope);
         List<Peers> peers = Peers.in(ledger);
         groups = profile.inParallel(peers.size(), i -> new PeerGroup(ledger, peers.get(i), minimumShare));
-    }
-
-    Diagnosis diagnose(Optional<Profile> baseline) {
-        Stragglers stragglers = new Stragglers(ledger, groups);
+        stragglers = new Stragglers(ledger, groups);
         suspects.addAll(stragglers.suspects);
         Imbalance.ofStages(ledger, groups).ifPresent(suspects::add);
         Imbalance.ofData(ledger, groups).ifPresent(suspects::add);
-        Fabric fabric = new Fabric(
+        fabric = new Fabric(
                 ledger,
                 groups,
                 suspects.stream()
@@ -65,6 +64,9 @@ final class Diagnoser {
         suspects.addAll(fabric.suspects);
         suspects.sort(Comparator.comparingDouble(suspect -> -suspect.delay()));
         measureSensitivity();
+    }
+
+    Diagnosis diagnose(Optional<Profile> baseline) {
 
         Optional<Savings> savings = suspects.isEmpty()
                 ? Optional.empty()
@@ -88,10 +90,9 @@ final class Diagnoser {
                         && joint.map(saved -> (double) saved.toNanos())
                                         .orElse(suspects.get(0).delay())
                                 > COSTLY_STALLS * stepTime);
-        Optional<String> doubt = doubt(fabric)
-                .or(() -> comparison
-                        .filter(changes -> !changes.isPossible())
-                        .map(changes -> "the baseline has no complete step"));
+        Optional<String> doubt = doubt().or(() -> comparison
+                .filter(changes -> !changes.isPossible())
+                .map(changes -> "the baseline has no complete step"));
         String summary = problems
                 ? headline(culprits) + cost(joint, stepTime)
                 : doubt.map(reason -> "Cannot tell: " + reason + ".")
@@ -181,7 +182,7 @@ final class Diagnoser {
     }
 
     /** Returns why a run without findings still cannot be called healthy. */
-    private Optional<String> doubt(Fabric fabric) {
+    private Optional<String> doubt() {
         Set<Integer> unseen = Sets.difference(ledger.matching.loaded.absent(), fabric.cleared.keySet());
         String reason = null;
         if (ledger.ranks() < 2) {
