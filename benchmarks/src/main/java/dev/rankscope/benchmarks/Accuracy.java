@@ -76,7 +76,7 @@ public final class Accuracy {
                 .jointSaving()
                 .filter(given -> due)
                 .map(given -> Math.abs(given.toNanos() - saved)
-                        / Math.max(saved, 0.01 * truth.stepTime().toNanos()))
+                        / Math.max((double) saved, 0.01 * truth.stepTime().toNanos()))
                 .orElse(Double.NaN);
         return new Trial(
                 exact,
