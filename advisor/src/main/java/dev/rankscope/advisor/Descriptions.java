@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -44,7 +45,7 @@ final class Descriptions {
             Hwloc.read(text.substring(text.indexOf('<')), host);
             return;
         }
-        List<String> lines = ESCAPE.matcher(java.text.Normalizer.normalize(text, java.text.Normalizer.Form.NFKC))
+        List<String> lines = ESCAPE.matcher(Normalizer.normalize(text, Normalizer.Form.NFKC))
                 .replaceAll("")
                 .replace('\0', '\n')
                 .lines()

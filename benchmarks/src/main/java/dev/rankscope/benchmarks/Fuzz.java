@@ -6,6 +6,7 @@ import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import com.google.common.primitives.Bytes;
 import dev.rankscope.advisor.Audit;
 import dev.rankscope.advisor.Bindings;
 import dev.rankscope.advisor.Host;
@@ -52,13 +53,11 @@ public final class Fuzz {
         Path corpus = Path.of(args[0]);
         try (InputStream in = new GZIPInputStream(
                 Files.newInputStream(Inputs.kineto("fuzz-kineto", SMALL).resolve("rank0.pt.trace.json.gz")))) {
-            Files.write(
-                    corpus.resolve("kineto"),
-                    com.google.common.primitives.Bytes.concat(new byte[] {'0'}, in.readAllBytes()));
+            Files.write(corpus.resolve("kineto"), Bytes.concat(new byte[] {'0'}, in.readAllBytes()));
         }
         byte[] database = Files.readAllBytes(Inputs.ascend("fuzz-ascend", SMALL)
                 .resolve("rank0_ascend_pt/ASCEND_PROFILER_OUTPUT/ascend_pytorch_profiler_0.db"));
-        Files.write(corpus.resolve("database"), com.google.common.primitives.Bytes.concat(new byte[] {'5'}, database));
+        Files.write(corpus.resolve("database"), Bytes.concat(new byte[] {'5'}, database));
     }
 
     /** Tries one input. */

@@ -7,6 +7,7 @@ import com.google.common.base.Splitter;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
 import java.nio.file.Path;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -174,8 +175,6 @@ final class RowMapper {
                     String.join(" ", cells), "has " + cells.size() + " of the " + headers.size() + " cells");
         }
         String cell = position < 0 || position >= cells.size() ? "" : PADDING.trimFrom(cells.get(position));
-        return CharMatcher.ascii().matchesAllOf(cell)
-                ? cell
-                : java.text.Normalizer.normalize(cell, java.text.Normalizer.Form.NFKC);
+        return CharMatcher.ascii().matchesAllOf(cell) ? cell : Normalizer.normalize(cell, Normalizer.Form.NFKC);
     }
 }

@@ -12,6 +12,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import net.jqwik.api.constraints.LongRange;
+import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
 class ResultTest {
@@ -89,8 +90,7 @@ class ResultTest {
     }
 
     @Property(seed = "1", tries = 200)
-    void selectionAgreesWithSorting(
-            @ForAll @net.jqwik.api.constraints.Size(min = 1, max = 300) List<@LongRange(max = 50) Long> values) {
+    void selectionAgreesWithSorting(@ForAll @Size(min = 1, max = 300) List<@LongRange(max = 50) Long> values) {
         long[] sorted = values.stream().mapToLong(value -> value).sorted().toArray();
         assertThat(Order.median(Longs.toArray(values))).isEqualTo(sorted[(sorted.length - 1) / 2]);
         assertThat(Arrays.stream(Order.by(values.size(), values::get))

@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import dev.rankscope.core.Table;
 import java.io.IOException;
 import java.io.Writer;
+import tools.jackson.core.io.NumberOutput;
 
 /** Writes a table as RFC 4180 CSV. */
 final class Csv {
@@ -23,7 +24,7 @@ final class Csv {
             for (int column = 0; column < columns; column++) {
                 Object cell = table.cell(row, column);
                 if (cell instanceof Double real) {
-                    line.append(tools.jackson.core.io.NumberOutput.toString(real, true));
+                    line.append(NumberOutput.toString(real, true));
                 } else if (cell != null) {
                     line.append(cell instanceof String text ? text(text) : cell);
                 }

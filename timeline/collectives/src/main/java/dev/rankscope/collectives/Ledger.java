@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.primitives.Booleans;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Calls;
@@ -188,8 +189,7 @@ final class Ledger {
                 waiting[rank][at] = 0;
             }
         }
-        boolean[] pointToPoint =
-                com.google.common.primitives.Booleans.toArray(Lists.transform(all.kinds(), CallKind::pointToPoint));
+        boolean[] pointToPoint = Booleans.toArray(Lists.transform(all.kinds(), CallKind::pointToPoint));
         for (int call = 0; call < all.size(); call++) {
             int position = timeline.marked ? all.step(call) : Step.at(timeline.windows, all.start(call));
             int at = position < 0 ? -1 : column[position];

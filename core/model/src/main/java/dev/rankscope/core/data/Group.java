@@ -1,6 +1,8 @@
 package dev.rankscope.core.data;
 
 import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
 import java.io.Serializable;
 
 /**
@@ -11,8 +13,7 @@ import java.io.Serializable;
  */
 public record Group(String name, String role, ImmutableSortedSet<Integer> ranks) implements Serializable {
     /** Every rank declares the group of all ranks, which without sharing would take memory in their square. */
-    private static final com.google.common.collect.Interner<Group> SHARED =
-            com.google.common.collect.Interners.newWeakInterner();
+    private static final Interner<Group> SHARED = Interners.newWeakInterner();
 
     Group shared() {
         return SHARED.intern(this);
