@@ -15,7 +15,7 @@
     },
   });
   const xAxis = (chart, more) => ({ name: chart.x, nameLocation: "middle", nameGap: 26, ...more });
-  const yAxis = (chart, more) => ({ name: chart.y, nameLocation: "middle", nameGap: 62, ...more });
+  const yAxis = (chart, more) => ({ name: chart.y, nameLocation: "middle", nameGap: 62, axisLabel: { hideOverlap: true }, ...more });
   const zoomX = () => [
     { type: "inside", filterMode: "weakFilter", zoomOnMouseWheel: "ctrl" },
     { type: "slider", filterMode: "weakFilter", height: 16, bottom: 6, showDataShadow: false, showDetail: false },
@@ -54,7 +54,7 @@
       dataZoom: chart.categories.length > 64 ? zoomX() : [],
       tooltip: tooltip((points) => [`${chart.x} ${points[0].name}`, ...points.map((p) => `${p.seriesName}: ${short(p.value)}`)], "axis"),
       series: chart.series.map(([name, data]) => ({
-        type: "bar", name, data, stack: "all", barMaxWidth: 60, barMinWidth: 2, barCategoryGap: data.length > 128 ? "0%" : "20%",
+        type: "bar", name, data, stack: "all", barMaxWidth: 60, barMinWidth: chart.series.length > 1 ? 0 : 2, barCategoryGap: data.length > 128 ? "0%" : "20%",
       })),
     }),
 
