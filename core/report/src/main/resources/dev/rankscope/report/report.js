@@ -15,7 +15,7 @@
     },
   });
   const xAxis = (chart, more) => ({ name: chart.x, nameLocation: "middle", nameGap: 26, ...more });
-  const yAxis = (chart, more) => ({ name: chart.y, nameLocation: "middle", nameGap: 62, axisLabel: { hideOverlap: true }, ...more });
+  const yAxis = (chart, more) => ({ name: chart.y, nameLocation: "middle", nameGap: 62, axisLabel: { lineHeight: 26 }, ...more });
   const zoomX = () => [
     { type: "inside", filterMode: "weakFilter", zoomOnMouseWheel: "ctrl" },
     { type: "slider", filterMode: "weakFilter", height: 16, bottom: 6, showDataShadow: false, showDetail: false },
