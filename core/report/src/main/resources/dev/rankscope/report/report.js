@@ -15,7 +15,8 @@
     },
   });
   const xAxis = (chart, more) => ({ name: chart.x, nameLocation: "middle", nameGap: 26, ...more });
-  const yAxis = (chart, more) => ({ name: chart.y, nameLocation: "middle", nameGap: 62, axisLabel: { lineHeight: 26 }, ...more });
+  const yAxis = (chart, more) => ({ name: chart.y, nameLocation: "middle", nameGap: 62, ...more });
+  const rowLabels = (data) => ({ data, axisLabel: { interval: Math.ceil(data.length / 40) - 1 } });
   const zoomX = () => [
     { type: "inside", filterMode: "weakFilter", zoomOnMouseWheel: "ctrl" },
     { type: "slider", filterMode: "weakFilter", height: 16, bottom: 6, showDataShadow: false, showDetail: false },
@@ -75,7 +76,7 @@
       return {
         height: rowHeight(chart.series.length, 22),
         xAxis: xAxis(chart, { type: "category", data: chart.columns }),
-        yAxis: yAxis(chart, { type: "category", inverse: true, data: chart.series.map(([name]) => name) }),
+        yAxis: yAxis(chart, { type: "category", inverse: true, ...rowLabels(chart.series.map(([name]) => name)) }),
         visualMap: {
           min: 0, max: cells.reduce((most, cell) => Math.max(most, cell[2]), 1e-9), calculable: true, orient: "horizontal",
           top: -6, left: "center", itemHeight: 220, itemWidth: 12, text: [chart.unit, ""], formatter: (value) => short(+value.toPrecision(3)),
@@ -132,7 +133,7 @@
         xAxis: xAxis(chart, { type: "value", min: "dataMin", max: "dataMax", splitLine: { show: false }, axisLabel: { formatter: short, showMaxLabel: false } }),
         yAxis: [
           { type: "value", inverse: true, min: 0, max: rows, show: false },
-          yAxis(chart, { type: "category", inverse: true, position: "left", data: chart.rows, axisLine: { onZero: false } }),
+          yAxis(chart, { type: "category", inverse: true, position: "left", ...rowLabels(chart.rows), axisLine: { onZero: false } }),
         ],
         legend: legend(series.map(({ name }) => name)),
         dataZoom: [...zoomX(), ...(rows > 32 ? [{ ...zoomY(100), yAxisIndex: [0, 1] }] : [])],
