@@ -11,6 +11,7 @@ import dev.rankscope.core.Verdict;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.IntToLongFunction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -32,20 +33,15 @@ class TestkitTest {
 
     @Test
     void aPipelineHasItsBubble() {
-        long alone = Cluster.of(1, 1, 1)
+        IntToLongFunction stepTime = stages -> Cluster.of(1, stages, 1)
                 .noise(0)
                 .layers(20)
                 .microBatches(4)
                 .simulate()
                 .stepTime()
                 .toNanos();
-        long piped = Cluster.of(1, 4, 1)
-                .noise(0)
-                .layers(20)
-                .microBatches(4)
-                .simulate()
-                .stepTime()
-                .toNanos();
+        long alone = stepTime.applyAsLong(1);
+        long piped = stepTime.applyAsLong(4);
         assertThat((double) piped / alone).isCloseTo(7 / 4.0, withinPercentage(1));
     }
 

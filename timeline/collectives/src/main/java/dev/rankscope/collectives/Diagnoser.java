@@ -45,8 +45,7 @@ final class Diagnoser {
         this.profile = profile;
         this.scope = scope;
         this.minimumShare = minimumShare;
-        profile.load(SlowRanks.NEEDS);
-        ledger = new Ledger(profile, Matching.of(profile), scope);
+        ledger = ledgerOf(profile, scope);
         List<Peers> peers = Peers.in(ledger);
         groups = profile.inParallel(peers.size(), i -> new PeerGroup(ledger, peers.get(i), minimumShare));
         stragglers = new Stragglers(ledger, groups);
@@ -66,6 +65,17 @@ final class Diagnoser {
         measureSensitivity();
     }
 
+    private static Ledger ledgerOf(Profile profile, Scope scope) {
+        profile.load(SlowRanks.NEEDS);
+        return new Ledger(profile, Matching.of(profile), scope);
+    }
+
+    private Comparison compareWith(Profile baseline) {
+        Ledger good = ledgerOf(baseline, Scope.ALL);
+        Peers.in(good); // Discards its incomplete steps.
+        return new Comparison(ledger, good);
+    }
+
     Diagnosis diagnose(Optional<Profile> baseline) {
 
         Optional<Savings> savings = suspects.isEmpty()
@@ -73,8 +83,7 @@ final class Diagnoser {
                 : Optional.of(new Savings(profile, ledger, suspects, stragglers.hiddenWaits, fabric.inherited));
         WaitGraph graph = new WaitGraph(profile, ledger, scope);
         List<WaitGraph.Edge> edges = price(savings, graph);
-        Optional<Comparison> comparison =
-                baseline.map(good -> new Comparison(ledger, new Diagnoser(good, Scope.ALL, minimumShare).ledger));
+        Optional<Comparison> comparison = baseline.map(this::compareWith);
         comparison.flatMap(changes -> changes.regression(minimumShare)).ifPresent(finding -> findings.add(0, finding));
 
         double stepTime = savings.filter(priced -> priced.withheld.isEmpty())
