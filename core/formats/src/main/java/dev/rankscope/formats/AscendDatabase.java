@@ -67,22 +67,22 @@ final class AscendDatabase {
                 "SELECT ifnull(rankId, -1), ifnull(deviceId, -1) FROM RANK_DEVICE_MAP ORDER BY 1 DESC LIMIT 1",
                 row -> {
                     if (!rankKnown) {
-                        recorder.rank(row.getInt(1));
+                        recorder.rank(row.integer(0));
                     }
-                    recorder.device(row.getInt(2));
+                    recorder.device(row.integer(1));
                 });
         database.eachOf(
                 "HOST_INFO",
                 "SELECT hostUid, hostName FROM HOST_INFO LIMIT 1",
-                row -> recorder.host(Database.text(row, 1), Database.text(row, 2)));
+                row -> recorder.host(row.text(0), row.text(1)));
         database.eachOf(
                 "META_DATA",
                 "SELECT name, value FROM META_DATA WHERE name IN ('distributed_args', 'parallel_group_info')",
                 row -> {
                     try {
-                        metadata.read(row.getString(1), Json.tree(Database.text(row, 2)));
+                        metadata.read(row.text(0), Json.tree(row.text(1)));
                     } catch (JacksonException e) {
-                        recorder.warn("skipped its damaged " + row.getString(1) + ".");
+                        recorder.warn("skipped its damaged " + row.text(0) + ".");
                     }
                 });
     }
@@ -90,14 +90,14 @@ final class AscendDatabase {
     private void steps() throws SQLException {
         Set<Integer> marked = new HashSet<>();
         database.eachOf("STEP_TIME", "SELECT id, startNs, endNs FROM STEP_TIME", row -> {
-            marked.add(row.getInt(1));
-            recorder.step(row.getInt(1), row.getLong(2), row.getLong(3));
+            marked.add(row.integer(0));
+            recorder.step(row.integer(0), row.number(1), row.number(2));
         });
         if (marked.isEmpty()) {
             database.eachOf(
                     "PYTORCH_API",
                     "SELECT s.value, p.startNs, p.endNs FROM PYTORCH_API p JOIN STRING_IDS s ON s.id = p.name WHERE s.value GLOB 'ProfilerStep#[0-9]*'",
-                    row -> recorder.step(TraceEvent.stepNumber(row.getString(1)), row.getLong(2), row.getLong(3)));
+                    row -> recorder.step(TraceEvent.stepNumber(row.text(0)), row.number(1), row.number(2)));
         }
     }
 
@@ -105,31 +105,31 @@ final class AscendDatabase {
         Map<String, Boolean> columns = database.columns("COMMUNICATION_OP");
         // Count and type share a column, since each column of each row is a call into native code.
         String size = columns.containsKey("count") && columns.containsKey("dataType")
-                ? "ifnull(o.count * 32 + min(o.dataType, 31), -1)"
+                ? "ifnull(o.count << 16 | o.dataType, -1)"
                 : "-1";
         HcclNames names = new HcclNames();
         database.each(
-                "SELECT o.startNs, o.endNs, ifnull(s.value, ''), o.groupName, " + size
+                "SELECT o.startNs, o.endNs, s.value, o.groupName, " + size
                         + ", ifnull(a.startNs, o.startNs) FROM COMMUNICATION_OP o LEFT JOIN STRING_IDS s ON s.id = o.opName"
                         + launchOf("o", columns),
                 row -> {
-                    byte[] name = row.getBytes(3);
-                    long group = row.getLong(4);
-                    long packed = row.getLong(5);
+                    byte[] name = row.bytes(2);
+                    long group = row.number(3);
+                    long packed = row.number(4);
                     CallKind kind = names.recall(name, group, packed);
                     if (kind == null) {
-                        int type = (int) (packed % 32);
+                        int type = (int) (packed & 0xffff);
                         long bytes = packed < 0 || type >= DATA_TYPES.size()
                                 ? -1
-                                : DataTypes.bytes(packed / 32, DATA_TYPES.get(type));
+                                : DataTypes.bytes(packed >> 16, DATA_TYPES.get(type));
                         kind = names.parse(new String(name, UTF_8)).withBytes(bytes);
                         kind = string(group).isEmpty() ? kind : kind.inGroup(metadata.named(string(group)));
                         names.remember(group, packed, kind);
                     }
-                    long start = row.getLong(1);
-                    long end = row.getLong(2);
+                    long start = row.number(0);
+                    long end = row.number(1);
                     if (hasTime(start, end)) {
-                        recorder.call(kind, names.sequence(), row.getLong(6), start, end);
+                        recorder.call(kind, names.sequence(), row.number(5), start, end);
                     }
                 });
     }
@@ -140,12 +140,12 @@ final class AscendDatabase {
                 "SELECT o.startNs, o.endNs, c.name, ifnull(a.startNs, o.startNs) FROM TASK o JOIN COMPUTE_TASK_INFO c ON c.globalTaskId = o.globalTaskId"
                         + launchOf("o", database.columns("TASK")),
                 row -> {
-                    long start = row.getLong(1);
-                    long end = row.getLong(2);
-                    long id = row.getLong(3);
+                    long start = row.number(0);
+                    long end = row.number(1);
+                    long id = row.number(2);
                     String name = string(id);
                     if (computes.computeIfAbsent(id, key -> isCompute(name)) && hasTime(start, end)) {
-                        recorder.kernel(name, row.getLong(4), start, end);
+                        recorder.kernel(name, row.number(3), start, end);
                     }
                 });
     }
@@ -176,20 +176,15 @@ final class AscendDatabase {
                 "PYTORCH_API",
                 "SELECT name, globalTid, startNs, endNs, " + sequence + " FROM PYTORCH_API" + frames,
                 row -> hostSlice(
-                        recorder,
-                        string(row.getLong(1)),
-                        row.getLong(2),
-                        row.getLong(3),
-                        row.getLong(4),
-                        row.getLong(5)));
+                        recorder, string(row.number(0)), row.number(1), row.number(2), row.number(3), row.number(4)));
         database.eachOf(
                 "MSTX_EVENTS",
                 "SELECT message, globalTid, startNs, endNs FROM MSTX_EVENTS WHERE endNs > startNs",
-                row -> recorder.range(string(row.getLong(1)), row.getLong(2), row.getLong(3), row.getLong(4)));
+                row -> recorder.range(string(row.number(0)), row.number(1), row.number(2), row.number(3)));
         database.eachOf(
                 "GC_RECORD",
                 "SELECT globalTid, startNs, endNs FROM GC_RECORD",
-                row -> recorder.range("Python GC", row.getLong(1), row.getLong(2), row.getLong(3)));
+                row -> recorder.range("Python GC", row.number(0), row.number(1), row.number(2)));
     }
 
     /** Ascend files annotations among the operators, which only their names and sequence numbers tell apart. */
@@ -214,8 +209,7 @@ final class AscendDatabase {
     private String string(long id) throws SQLException {
         String known = strings.get(id);
         if (known == null) {
-            database.each(
-                    "SELECT value FROM STRING_IDS WHERE id = " + id, row -> strings.put(id, Database.text(row, 1)));
+            database.each("SELECT value FROM STRING_IDS WHERE id = " + id, row -> strings.put(id, row.text(0)));
             return strings.computeIfAbsent(id, missing -> "");
         }
         return known;

@@ -70,13 +70,7 @@ final class AscendSummaries {
                     database -> database.eachOf(
                             "CommAnalyzerTime",
                             "SELECT step, hccl_op_name, group_name, start_timestamp, elapse_time FROM CommAnalyzerTime",
-                            // SQLite's own text for a real number has only 15 digits.
-                            row -> call(
-                                    Database.text(row, 1),
-                                    Database.text(row, 2),
-                                    Database.text(row, 3),
-                                    String.valueOf(row.getObject(4)),
-                                    String.valueOf(row.getObject(5)))));
+                            row -> call(row.text(0), row.text(1), row.text(2), row.text(3), row.text(4))));
         }
         if (steps.isEmpty()) {
             throw new InputException(
@@ -114,13 +108,7 @@ final class AscendSummaries {
                     database -> database.eachOf(
                             "CommAnalyzerMatrix",
                             "SELECT hccl_op_name, group_name, src_rank || '-' || dst_rank, transport_type, transit_size, transit_time FROM CommAnalyzerMatrix",
-                            row -> link(
-                                    Database.text(row, 1),
-                                    Database.text(row, 2),
-                                    Database.text(row, 3),
-                                    Database.text(row, 4),
-                                    Database.text(row, 5),
-                                    Database.text(row, 6))));
+                            row -> link(row.text(0), row.text(1), row.text(2), row.text(3), row.text(4), row.text(5))));
         }
     }
 

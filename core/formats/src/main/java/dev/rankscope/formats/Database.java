@@ -1,6 +1,5 @@
 package dev.rankscope.formats;
 
-import com.google.common.base.Strings;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.rankscope.core.InputException;
@@ -18,12 +17,13 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteOpenMode;
+import org.sqlite.core.CoreStatement;
 
 /** A SQLite file, opened so that nothing is written beside it and no row is missed. */
 final class Database implements AutoCloseable {
     /** Takes one row. */
     interface RowReader {
-        void read(ResultSet row) throws SQLException;
+        void read(Row row) throws SQLException;
     }
 
     private final Connection connection;
@@ -44,8 +44,7 @@ final class Database implements AutoCloseable {
     static void read(Path file, Use use) throws IOException {
         try (Database database = open(file)) {
             database.each(
-                    "SELECT name FROM sqlite_master WHERE type = 'table'",
-                    row -> database.tables.add(row.getString(1)));
+                    "SELECT name FROM sqlite_master WHERE type = 'table'", row -> database.tables.add(row.text(0)));
             use.with(database);
         } catch (SQLException e) {
             throw new InputException(
@@ -86,10 +85,7 @@ final class Database implements AutoCloseable {
     /** Returns a table's columns, each with whether it is the primary key; none if there is no such table. */
     Map<String, Boolean> columns(String table) throws SQLException {
         Map<String, Boolean> columns = new HashMap<>();
-        eachOf(
-                table,
-                "PRAGMA table_info(" + table + ")",
-                row -> columns.put(row.getString("name"), row.getInt("pk") == 1));
+        eachOf(table, "PRAGMA table_info(" + table + ")", row -> columns.put(row.text(1), row.integer(5) == 1));
         return columns;
     }
 
@@ -103,15 +99,15 @@ final class Database implements AutoCloseable {
     void each(String query, RowReader reader) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet rows = statement.executeQuery(query)) {
-            while (rows.next()) {
-                reader.read(rows);
+            if (rows.next()) {
+                statement.unwrap(CoreStatement.class).pointer.safeRunConsume((database, pointer) -> {
+                    Row row = new Row(database, pointer);
+                    do {
+                        reader.read(row);
+                    } while (row.advance());
+                });
             }
         }
-    }
-
-    /** Returns a column as text, which is empty for a null. */
-    static String text(ResultSet row, int column) throws SQLException {
-        return Strings.nullToEmpty(row.getString(column));
     }
 
     @Override

@@ -39,14 +39,16 @@ final class CallLog {
         long[] ends = end.pick(order);
         int[] step = new int[order.length];
         int current = -1;
+        long from = 0;
+        long to = 0;
         for (int i = 0; i < order.length; i++) {
             starts[i] += origin;
             ends[i] += origin;
             long launched = launch.get(order[i]) + origin;
-            if (current < 0
-                    || launched < steps.get(current).start()
-                    || launched >= steps.get(current).end()) {
+            if (launched < from || launched >= to) {
                 current = Step.at(steps, launched);
+                from = current < 0 ? 0 : steps.get(current).start();
+                to = current < 0 ? 0 : steps.get(current).end();
             }
             step[i] = current;
         }

@@ -33,7 +33,8 @@ public final class RankRecorder {
     private static final long LATEST = Long.MAX_VALUE / 2;
 
     private final String source;
-    private final Needs needs;
+    private final boolean keepsCalls;
+    private final boolean keepsKernels;
     private final Map<String, Group> groups = new LinkedHashMap<>();
     private final List<Step> steps = new ArrayList<>();
     private final CallLog calls = new CallLog();
@@ -54,7 +55,8 @@ public final class RankRecorder {
     /** Starts a rank that keeps what {@code needs} asks for; {@code source} names it in messages. */
     public RankRecorder(String source, Needs needs) {
         this.source = source;
-        this.needs = needs;
+        this.keepsCalls = needs.has(Needs.Part.CALLS);
+        this.keepsKernels = needs.has(Needs.Part.COMPUTE);
         this.slices = new SliceLog(needs);
     }
 
@@ -126,7 +128,7 @@ public final class RankRecorder {
     /** Records a communication call. It belongs to the step in which the host launched it. */
     @CanIgnoreReturnValue
     public RankRecorder call(CallKind kind, int sequence, long launch, long start, long end) {
-        if (needs.has(Needs.Part.CALLS) && accept(start, end)) {
+        if (keepsCalls && accept(start, end)) {
             calls.add(kind, sequence, launch, start, end);
         }
         return this;
@@ -141,7 +143,7 @@ public final class RankRecorder {
     /** Records device work other than communication. It belongs to the step in which the host launched it. */
     @CanIgnoreReturnValue
     public RankRecorder kernel(String name, long launch, long start, long end) {
-        if (needs.has(Needs.Part.COMPUTE) && accept(start, end)) {
+        if (keepsKernels && accept(start, end)) {
             kernels.add(name, launch, start, end);
         }
         return this;
