@@ -3,22 +3,16 @@ package dev.rankscope.collectives;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableSortedMap;
-import com.google.common.collect.Lists;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
-import dev.rankscope.core.data.CallKind;
-import dev.rankscope.core.data.Calls;
-import dev.rankscope.core.data.RankData;
-import dev.rankscope.core.data.Step;
 import dev.rankscope.core.internal.Text;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiFunction;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.function.Function;
 
 /**
  * How communication time is spread. Immutable: each filter returns a new query, and each verb does the work.
@@ -67,42 +61,38 @@ public final class CommStats {
 
     /** Returns statistics for each operation type, as table {@code comm_by_type}. */
     public Breakdown<String> byType() {
-        return by("type", "type", (matching, rank) -> {
-            Calls calls = matching.ranks.get(rank).calls();
-            return new Tally.Keys<>(Lists.transform(calls.kinds(), CallKind::type), calls::kindIndex);
-        });
+        return byType(tallies());
+    }
+
+    private Breakdown<String> byType(List<List<Tally>> tallies) {
+        return by("type", "type", tallies, tally -> tally.type);
     }
 
     /** Returns statistics for each rank, as table {@code comm_by_rank}. */
     public Breakdown<Integer> byRank() {
-        return by(
-                "rank",
-                "rankId",
-                (matching, rank) ->
-                        new Tally.Keys<>(List.of(matching.ranks.get(rank).rank()), call -> 0));
+        return byRank(tallies());
+    }
+
+    private Breakdown<Integer> byRank(List<List<Tally>> tallies) {
+        return by("rank", "rankId", tallies, tally -> tally.rank);
     }
 
     /** Returns statistics for each group name, as table {@code comm_by_group}. */
     public Breakdown<String> byGroup() {
-        return by(
-                "group",
-                "group",
-                (matching, rank) -> new Tally.Keys<>(
-                        Arrays.stream(matching.groups[rank])
-                                .map(group -> group.name)
-                                .toList(),
-                        matching.ranks.get(rank).calls()::kindIndex));
+        return byGroup(tallies());
+    }
+
+    private Breakdown<String> byGroup(List<List<Tally>> tallies) {
+        return by("group", "group", tallies, tally -> tally.group);
     }
 
     /** Returns statistics for each step, as table {@code comm_by_step}. Calls outside all steps are under -1. */
     public Breakdown<Integer> byStep() {
-        return by("step", "step", (matching, rank) -> {
-            RankData data = matching.ranks.get(rank);
-            return new Tally.Keys<>(
-                    Stream.concat(Stream.of(-1), data.steps().stream().map(Step::number))
-                            .toList(),
-                    call -> data.calls().step(call) + 1);
-        });
+        return byStep(tallies());
+    }
+
+    private Breakdown<Integer> byStep(List<List<Tally>> tallies) {
+        return by("step", "step", tallies, tally -> tally.step);
     }
 
     /** Returns the matched collectives with the longest mean duration, as table {@code top_ops}. */
@@ -118,7 +108,7 @@ public final class CommStats {
     /** Returns each rank's waiting, as table {@code rank_wait} and as a heat map by step. */
     public Result waits() {
         Matching matching = Matching.of(profile);
-        Waits waits = new Waits(profile, matching, scope);
+        Waits waits = new Waits(matching, scope, tallies());
         return waits.addTo(Result.builder(waits.summary()))
                 .warnings(matching.warnings)
                 .build();
@@ -138,20 +128,39 @@ public final class CommStats {
     /** Returns all of the above in one result. */
     public Result summarize() {
         Matching matching = Matching.of(profile);
-        Waits waits = new Waits(profile, matching, scope);
-        List<Supplier<Result>> verbs = List.of(this::byType, this::byRank, this::byGroup, this::byStep, () -> top(TOP));
-        List<Result> parts =
-                profile.inParallel(verbs.size(), verb -> verbs.get(verb).get());
+        List<List<Tally>> tallies = tallies();
+        Waits waits = new Waits(matching, scope, tallies);
+        List<Result> parts = List.of(byType(tallies), byRank(tallies), byGroup(tallies), byStep(tallies), top(TOP));
         Result.Builder all =
                 Result.builder(parts.get(0).summary() + " " + waits.summary()).warnings(matching.warnings);
         parts.forEach(part -> part.tables().forEach(all::table));
         return new Bandwidth(matching).addTo(waits.addTo(all)).build();
     }
 
-    private <K extends Comparable<K>> Breakdown<K> by(
-            String noun, String column, BiFunction<Matching, Integer, Tally.Keys<K>> keys) {
+    private List<List<Tally>> tallies() {
         Matching matching = Matching.of(profile);
-        ImmutableSortedMap<K, CallStats> stats = Tally.by(matching, scope, rank -> keys.apply(matching, rank));
+        return profile.inParallel(matching.ranks.size(), rank -> Tally.of(matching, rank, scope));
+    }
+
+    private <K extends Comparable<K>> ImmutableSortedMap<K, CallStats> sums(
+            List<List<Tally>> tallies, Function<Tally, K> key) {
+        Map<K, List<Tally>> byKey = new HashMap<>();
+        for (List<Tally> ofRank : tallies) {
+            for (Tally tally : ofRank) {
+                byKey.computeIfAbsent(key.apply(tally), unseen -> new ArrayList<>())
+                        .add(tally);
+            }
+        }
+        List<Map.Entry<K, List<Tally>>> parts = List.copyOf(byKey.entrySet());
+        return ImmutableSortedMap.copyOf(profile.inParallel(
+                parts.size(),
+                i -> Map.entry(parts.get(i).getKey(), Tally.sum(parts.get(i).getValue()))));
+    }
+
+    private <K extends Comparable<K>> Breakdown<K> by(
+            String noun, String column, List<List<Tally>> tallies, Function<Tally, K> key) {
+        Matching matching = Matching.of(profile);
+        ImmutableSortedMap<K, CallStats> stats = sums(tallies, key);
         Table.Builder<Map.Entry<K, CallStats>> table = Table.of(
                         "comm_by_" + noun,
                         "Communication time by " + noun,

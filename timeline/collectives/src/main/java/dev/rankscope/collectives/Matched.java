@@ -14,15 +14,18 @@ final class Matched {
     /** The number of row 0 among all rows of the profile. */
     final int firstId;
 
+    private final Track[] tracks;
+
     Matched(Communicator group, List<Track> members, int firstId) {
         this.group = group;
         this.members = ImmutableList.copyOf(members);
         this.pointToPoint = members.get(0).kind(0).pointToPoint();
         this.firstId = firstId;
+        tracks = members.toArray(Track[]::new);
     }
 
     int size() {
-        return members.get(0).size();
+        return tracks[0].size();
     }
 
     /** A collective seen on one member only is kept, to notice absent ranks, but it is not matched. */
@@ -31,15 +34,15 @@ final class Matched {
     }
 
     CallKind kind(int row) {
-        return members.get(0).kind(row);
+        return tracks[0].kind(row);
     }
 
     int step(int row) {
-        return members.get(0).step(row);
+        return tracks[0].step(row);
     }
 
     String name(int row) {
-        int sequence = members.get(0).sequence(row);
+        int sequence = tracks[0].sequence(row);
         return kind(row).prefix()
                 + (sequence == Calls.UNNUMBERED ? row : sequence)
                 + kind(row).suffix();
@@ -47,7 +50,7 @@ final class Matched {
 
     void durations(int row, long[] into) {
         for (int member = 0; member < into.length; member++) {
-            into[member] = members.get(member).duration(row);
+            into[member] = tracks[member].duration(row);
         }
     }
 }

@@ -157,7 +157,7 @@ final class Matching {
                 ? new Pairing(
                         longest, longest, IntStream.range(0, longest.size()).toArray(), false)
                 : new Aligner(longest, tracks.get(member)).align(clocks.between(longest.rank, tracks.get(member).rank));
-        List<Pairing> pairings = (long) tracks.size() * longest.size() > 100_000
+        List<Pairing> pairings = (long) tracks.size() * longest.size() > 20_000
                 ? profile.inParallel(tracks.size(), align)
                 : IntStream.range(0, tracks.size()).mapToObj(align).toList();
         BitSet gaps = new BitSet();

@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Finds, from communication records alone, the groups whose calls run beside compute. */
 final class Overlap {
@@ -50,9 +51,19 @@ final class Overlap {
     private static void observe(Matching matching, int rank, Map<Communicator, Overlap> byGroup) {
         Calls calls = matching.ranks.get(rank).calls();
         int period = commonStepLength(calls);
+        Overlap[] byKind = new Overlap[calls.kinds().size()];
+        for (int kind = 0; kind < byKind.length; kind++) {
+            if (!calls.kinds().get(kind).pointToPoint()) {
+                byKind[kind] = byGroup.get(matching.groups[rank][kind]);
+            }
+        }
+        int[] twins = IntStream.of(rank + 1, matching.ranks.size() - 1 - rank)
+                .filter(other -> other < matching.ranks.size()
+                        && matching.ranks.get(other).calls().size() == calls.size())
+                .toArray();
         for (int call = 0; call + 1 < Math.min(calls.size(), SAMPLED_CALLS); call++) {
-            Overlap seen = byGroup.get(matching.groupOf(rank, call));
-            if (seen == null || calls.kind(call).pointToPoint()) {
+            Overlap seen = byKind[calls.kindIndex(call)];
+            if (seen == null) {
                 continue;
             }
             seen.calls++;
@@ -63,10 +74,8 @@ final class Overlap {
             if (period > 0) {
                 seen.compare(calls, call, calls, call + period);
             }
-            for (int other : new int[] {rank + 1, matching.ranks.size() - 1 - rank}) {
-                if (other < matching.ranks.size()
-                        && matching.ranks.get(other).calls().size() == calls.size()
-                        && matching.groupOf(other, call) != matching.groupOf(rank, call)) {
+            for (int other : twins) {
+                if (matching.groupOf(other, call) != matching.groupOf(rank, call)) {
                     seen.compare(calls, call, matching.ranks.get(other).calls(), call);
                 }
             }
@@ -92,8 +101,10 @@ final class Overlap {
 
     private static int commonStepLength(Calls calls) {
         Multiset<Integer> perStep = HashMultiset.create();
-        for (int call = 0; call < Math.min(calls.size(), SAMPLED_CALLS); call++) {
-            perStep.add(calls.step(call));
+        int sampled = Math.min(calls.size(), SAMPLED_CALLS);
+        for (int from = 0, to; from < sampled; from = to) {
+            to = Math.min(sampled, Track.endOfStep(calls, from));
+            perStep.add(calls.step(from), to - from);
         }
         return perStep.elementSet().size() < 2
                 ? 0

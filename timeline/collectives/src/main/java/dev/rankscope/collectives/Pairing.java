@@ -4,7 +4,6 @@ import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.internal.Order;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.function.IntUnaryOperator;
 
 /** Which call of a second track belongs to each call of a first one. */
 final class Pairing {
@@ -45,10 +44,9 @@ final class Pairing {
 
     /** Pairs equal sequence numbers, if both tracks count upwards. */
     static Optional<Pairing> bySequence(Track first, Track second) {
-        if (!countsUp(first) || !countsUp(second)) {
-            return Optional.empty();
-        }
-        return Optional.of(merge(first, second, first::sequence, second::sequence));
+        int[] one = first.sequences();
+        int[] other = second.sequences();
+        return countsUp(one) && countsUp(other) ? Optional.of(merge(first, second, one, other)) : Optional.empty();
     }
 
     /** Pairs the n-th calls of each step. */
@@ -56,7 +54,7 @@ final class Pairing {
         boolean marked = !first.data.steps().isEmpty() && !second.data.steps().isEmpty();
         int[] one = marked ? segments(first) : new int[first.size()];
         int[] other = marked ? segments(second) : new int[second.size()];
-        return merge(first, second, i -> one[i], i -> other[i]);
+        return merge(first, second, one, other);
     }
 
     /** Returns whether no call of either track is left over. */
@@ -76,26 +74,26 @@ final class Pairing {
         return segments;
     }
 
-    private static boolean countsUp(Track track) {
+    private static boolean countsUp(int[] sequences) {
         int previous = Calls.UNNUMBERED;
-        for (int i = 0; i < track.size(); i++) {
-            if (track.sequence(i) <= previous) {
+        for (int sequence : sequences) {
+            if (sequence <= previous) {
                 return false;
             }
-            previous = track.sequence(i);
+            previous = sequence;
         }
         return true;
     }
 
-    private static Pairing merge(Track first, Track second, IntUnaryOperator firstKey, IntUnaryOperator secondKey) {
+    private static Pairing merge(Track first, Track second, int[] firstKeys, int[] secondKeys) {
         int[] partner = none(first);
         int j = 0;
         for (int i = 0; i < partner.length; i++) {
-            int key = firstKey.applyAsInt(i);
-            while (j < second.size() && secondKey.applyAsInt(j) < key) {
+            int key = firstKeys[i];
+            while (j < secondKeys.length && secondKeys[j] < key) {
                 j++;
             }
-            if (j < second.size() && secondKey.applyAsInt(j) == key) {
+            if (j < secondKeys.length && secondKeys[j] == key) {
                 partner[i] = j++;
             }
         }

@@ -6,10 +6,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Ints;
 import dev.rankscope.core.data.CallKind;
-import dev.rankscope.core.data.Calls;
-import dev.rankscope.core.data.RankData;
 import java.util.Arrays;
-import java.util.function.IntPredicate;
 
 /** The calls that a query is about. An empty set stands for all. */
 record Scope(
@@ -57,21 +54,5 @@ record Scope(
     boolean has(Communicator group, CallKind kind) {
         return (groups.isEmpty() || groups.contains(group.name) || groups.contains(group.role))
                 && (types.isEmpty() || types.contains(kind.type()));
-    }
-
-    /** Returns a test on the calls of the rank at a position. */
-    IntPredicate callsOf(Matching matching, int rank) {
-        RankData data = matching.ranks.get(rank);
-        Calls calls = data.calls();
-        boolean[] kinds = new boolean[calls.kinds().size()];
-        for (int kind = 0; kind < kinds.length; kind++) {
-            kinds[kind] = hasRank(data.rank())
-                    && has(matching.groups[rank][kind], calls.kinds().get(kind));
-        }
-        boolean[] steps = new boolean[data.steps().size() + 1];
-        for (int step = 0; step < steps.length; step++) {
-            steps[step] = hasStep(step == 0 ? -1 : data.steps().get(step - 1).number());
-        }
-        return call -> kinds[calls.kindIndex(call)] && steps[calls.step(call) + 1];
     }
 }

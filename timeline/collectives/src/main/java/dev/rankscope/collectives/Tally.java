@@ -1,106 +1,139 @@
 package dev.rankscope.collectives;
 
-import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.math.LongMath;
 import dev.rankscope.core.Summary;
+import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Calls;
-import dev.rankscope.core.internal.Workers;
+import dev.rankscope.core.data.RankData;
+import dev.rankscope.core.internal.Ids;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
-import java.util.function.IntFunction;
-import java.util.function.IntPredicate;
-import java.util.function.IntUnaryOperator;
 
-/** Gathers the calls that share a key. */
+/** Calls of one rank, step, group and type. Every table of statistics is a sum of these, so calls are visited once. */
 final class Tally {
-    /** Gives the key of each call from the keys of a rank's kinds or steps. */
-    record Keys<K>(List<K> values, IntUnaryOperator positionOf) {}
+    final int rank;
+    final int step;
+    final String group;
+    final String type;
 
-    private long[] durations = new long[0];
-    private int count;
+    /** How many of the calls are matched collectives, and how long those waited. */
+    long matched;
+
+    long waiting;
+
+    private final long[] durations;
     private int filled;
-    private long matched;
-    private long waiting;
     private long transfer;
     private long bytes = -1;
     private double timedBytes;
     private long timedTransfer;
 
-    /** Returns the statistics of each key. {@code keysOf} takes a rank's position. */
-    static <K extends Comparable<K>> ImmutableSortedMap<K, CallStats> by(
-            Matching matching, Scope scope, IntFunction<Keys<K>> keysOf) {
-        Map<K, Tally> tallies = new HashMap<>();
-        // Counting first lets each key's durations go into an array of the right size.
-        for (boolean counting : new boolean[] {true, false}) {
-            for (int rank = 0; rank < matching.ranks.size(); rank++) {
-                Workers.checkInterrupted();
-                Keys<K> keys = keysOf.apply(rank);
-                Tally[] targets = keys.values.stream()
-                        .map(key -> tallies.computeIfAbsent(key, unseen -> new Tally()))
-                        .toArray(Tally[]::new);
-                visit(matching, rank, scope.callsOf(matching, rank), targets, keys.positionOf, counting);
-            }
-            tallies.values().forEach(tally -> tally.durations = counting ? new long[tally.count] : tally.durations);
-        }
-        ImmutableSortedMap.Builder<K, CallStats> stats = ImmutableSortedMap.naturalOrder();
-        tallies.forEach((key, tally) -> {
-            if (tally.count > 0) {
-                stats.put(key, tally.stats());
-            }
-        });
-        return stats.buildOrThrow();
+    private Tally(int rank, int step, List<String> groupAndType, int count) {
+        this.rank = rank;
+        this.step = step;
+        group = groupAndType.get(0);
+        type = groupAndType.get(1);
+        durations = new long[count];
     }
 
-    private static void visit(
-            Matching matching,
-            int rank,
-            IntPredicate chosen,
-            Tally[] targets,
-            IntUnaryOperator positionOf,
-            boolean counting) {
-        Calls calls = matching.ranks.get(rank).calls();
-        for (int call = 0; call < calls.size(); call++) {
-            if (chosen.test(call)) {
-                Tally tally = targets[positionOf.applyAsInt(call)];
-                if (counting) {
-                    tally.count++;
-                } else {
-                    tally.add(
-                            calls.duration(call),
-                            matching.waitOf(rank, call),
-                            calls.kind(call).bytes());
+    /** Returns the tallies of the rank at a position, in order of time. */
+    static List<Tally> of(Matching matching, int rank, Scope scope) {
+        RankData data = matching.ranks.get(rank);
+        Calls calls = data.calls();
+        Ids<List<String>> keys = new Ids<>();
+        int[] keyOfKind = new int[calls.kinds().size()];
+        long[] sizes = new long[keyOfKind.length];
+        for (int i = 0; i < keyOfKind.length; i++) {
+            CallKind kind = calls.kinds().get(i);
+            Communicator group = matching.groups[rank][i];
+            keyOfKind[i] = scope.hasRank(data.rank()) && scope.has(group, kind)
+                    ? keys.of(List.of(group.name, kind.type()))
+                    : -1;
+            sizes[i] = kind.bytes();
+        }
+        List<Tally> all = new ArrayList<>();
+        Tally[] open = new Tally[keys.size()];
+        int[] unplaced = new int[keys.size()];
+        for (int from = 0, to; from < calls.size(); from = to) {
+            to = Track.endOfStep(calls, from);
+            int step = Track.stepOf(data, from);
+            if (scope.hasStep(step)) {
+                // Counting first lets the durations go into arrays of the right size.
+                count(calls, from, to, keyOfKind, unplaced);
+                for (int call = from; call < to; call++) {
+                    int kind = calls.kindIndex(call);
+                    int key = keyOfKind[kind];
+                    if (key >= 0) {
+                        if (unplaced[key] > 0) {
+                            open[key] = new Tally(data.rank(), step, keys.get(key), unplaced[key]);
+                            unplaced[key] = 0;
+                            all.add(open[key]);
+                        }
+                        open[key].add(calls.duration(call), matching.waitOf(rank, call), sizes[kind]);
+                    }
                 }
+            }
+        }
+        return all;
+    }
+
+    private static void count(Calls calls, int from, int to, int[] keyOfKind, int[] counts) {
+        for (int call = from; call < to; call++) {
+            int key = keyOfKind[calls.kindIndex(call)];
+            if (key >= 0) {
+                counts[key]++;
             }
         }
     }
 
     private void add(long duration, long wait, long size) {
         durations[filled++] = duration;
-        if (size >= 0) {
-            bytes = LongMath.saturatedAdd(Math.max(0, bytes), size);
-        }
+        addBytes(size);
         if (wait >= 0) {
             matched++;
             waiting += wait;
             transfer += duration - wait;
-            timedBytes += (double) Math.max(0, size);
-            timedTransfer += size >= 0 ? duration - wait : 0;
+            if (size >= 0) {
+                timedBytes += (double) size;
+                timedTransfer += duration - wait;
+            }
         }
     }
 
-    private CallStats stats() {
-        Summary summary = Summary.of(durations);
-        durations = new long[0];
+    private void addBytes(long size) {
+        if (size >= 0) {
+            bytes = bytes < 0 ? size : LongMath.saturatedAdd(bytes, size);
+        }
+    }
+
+    /** Returns the statistics of at least one tally's calls together. */
+    static CallStats sum(List<Tally> parts) {
+        Tally all = new Tally(
+                -1,
+                -1,
+                List.of("", ""),
+                Math.toIntExact(parts.stream().mapToLong(part -> part.filled).sum()));
+        for (Tally part : parts) {
+            System.arraycopy(part.durations, 0, all.durations, all.filled, part.filled);
+            all.filled += part.filled;
+            all.matched += part.matched;
+            all.waiting += part.waiting;
+            all.transfer += part.transfer;
+            all.addBytes(part.bytes);
+            all.timedBytes += part.timedBytes;
+            all.timedTransfer += part.timedTransfer;
+        }
         return new CallStats(
-                summary,
-                matched,
-                Duration.ofNanos(waiting),
-                Duration.ofNanos(transfer),
-                bytes < 0 ? OptionalLong.empty() : OptionalLong.of(bytes),
-                timedTransfer > 0 ? OptionalDouble.of(1e9 * timedBytes / timedTransfer) : OptionalDouble.empty());
+                Summary.of(all.durations),
+                all.matched,
+                Duration.ofNanos(all.waiting),
+                Duration.ofNanos(all.transfer),
+                all.bytes < 0 ? OptionalLong.empty() : OptionalLong.of(all.bytes),
+                all.timedTransfer > 0
+                        ? OptionalDouble.of(1e9 * all.timedBytes / all.timedTransfer)
+                        : OptionalDouble.empty());
     }
 }

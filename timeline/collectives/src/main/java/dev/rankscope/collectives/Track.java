@@ -20,10 +20,13 @@ final class Track {
     /** Positions in the rank's calls. */
     final int[] calls;
 
+    private final Calls all;
+
     Track(int rank, RankData data, int[] calls) {
         this.rank = rank;
         this.data = data;
         this.calls = calls;
+        all = data.calls();
     }
 
     /** Splits a rank's calls by a key of their kind. */
@@ -54,29 +57,50 @@ final class Track {
     }
 
     long start(int i) {
-        return data.calls().start(calls[i]);
+        return all.start(calls[i]);
     }
 
     long end(int i) {
-        return data.calls().end(calls[i]);
+        return all.end(calls[i]);
     }
 
     long duration(int i) {
-        return data.calls().duration(calls[i]);
+        return all.duration(calls[i]);
     }
 
     int sequence(int i) {
-        return data.calls().sequence(calls[i]);
+        return all.sequence(calls[i]);
+    }
+
+    int[] sequences() {
+        int[] sequences = new int[calls.length];
+        for (int i = 0; i < sequences.length; i++) {
+            sequences[i] = sequence(i);
+        }
+        return sequences;
     }
 
     CallKind kind(int i) {
-        return data.calls().kind(calls[i]);
+        return all.kind(calls[i]);
     }
 
     /** Returns the number of the step that launched a call, or -1. */
     int step(int i) {
-        int index = data.calls().step(calls[i]);
+        return stepOf(data, calls[i]);
+    }
+
+    static int stepOf(RankData data, int call) {
+        int index = data.calls().step(call);
         return index < 0 ? -1 : data.steps().get(index).number();
+    }
+
+    /** Returns the first call after {@code from} that another step launched. */
+    static int endOfStep(Calls calls, int from) {
+        int to = from + 1;
+        while (to < calls.size() && calls.step(to) == calls.step(from)) {
+            to++;
+        }
+        return to;
     }
 
     Track pick(int[] positions) {

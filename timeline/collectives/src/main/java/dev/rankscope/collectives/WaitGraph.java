@@ -5,7 +5,6 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Doubles;
-import com.google.common.primitives.Longs;
 import dev.rankscope.core.Chart;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.internal.Ids;
@@ -18,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** Who waits for whom, and through which groups. */
@@ -57,10 +55,13 @@ final class WaitGraph {
         for (int row = 0; row < set.size() && durations.length > 1; row += stride) {
             if (scope.hasStep(set.step(row))) {
                 set.durations(row, durations);
-                long shortest = Longs.min(durations);
-                caused[Longs.indexOf(durations, shortest)] += stride
-                        * (double) (LongStream.of(durations).sum() - shortest * durations.length)
-                        / (durations.length - 1);
+                int last = 0;
+                long sum = 0;
+                for (int member = 0; member < durations.length; member++) {
+                    sum += durations[member];
+                    last = durations[member] < durations[last] ? member : last;
+                }
+                caused[last] += stride * (double) (sum - durations[last] * durations.length) / (durations.length - 1);
             }
         }
         return caused;

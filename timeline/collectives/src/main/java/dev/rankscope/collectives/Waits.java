@@ -6,18 +6,14 @@ import com.google.common.collect.Lists;
 import com.google.common.primitives.ImmutableDoubleArray;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.Chart;
-import dev.rankscope.core.Profile;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
-import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.internal.Text;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /** How long each rank waited in matched collectives, in all and by step. */
 final class Waits {
@@ -28,33 +24,26 @@ final class Waits {
 
     private final List<Row> rows;
 
-    Waits(Profile profile, Matching matching, Scope scope) {
-        rows =
-                profile
-                        .inParallel(matching.ranks.size(), rank -> row(matching, rank, scope.callsOf(matching, rank)))
-                        .stream()
-                        .filter(row -> scope.hasRank(row.rank))
-                        .toList();
+    /** {@code tallies} has those of each loaded rank. */
+    Waits(Matching matching, Scope scope, List<List<Tally>> tallies) {
+        rows = IntStream.range(0, tallies.size())
+                .mapToObj(rank -> row(matching.ranks.get(rank).rank(), tallies.get(rank)))
+                .filter(row -> scope.hasRank(row.rank))
+                .toList();
     }
 
-    private static Row row(Matching matching, int rank, IntPredicate chosen) {
-        RankData data = matching.ranks.get(rank);
-        long[] sums = new long[data.steps().size() + 1];
-        BitSet seen = new BitSet();
+    private static Row row(int rank, List<Tally> tallies) {
+        Map<Integer, Long> byStep = new HashMap<>();
         long collectives = 0;
-        for (int call = 0; call < data.calls().size(); call++) {
-            long wait = matching.waitOf(rank, call);
-            if (wait >= 0 && chosen.test(call)) {
-                collectives++;
-                sums[data.calls().step(call) + 1] += wait;
-                seen.set(data.calls().step(call) + 1);
+        long total = 0;
+        for (Tally tally : tallies) {
+            if (tally.matched > 0) {
+                collectives += tally.matched;
+                total += tally.waiting;
+                byStep.merge(tally.step, tally.waiting, Long::sum);
             }
         }
-        Map<Integer, Long> byStep = new HashMap<>();
-        seen.stream()
-                .forEach(step ->
-                        byStep.merge(step == 0 ? -1 : data.steps().get(step - 1).number(), sums[step], Long::sum));
-        return new Row(data.rank(), collectives, Arrays.stream(sums).sum(), byStep);
+        return new Row(rank, collectives, total, byStep);
     }
 
     String summary() {

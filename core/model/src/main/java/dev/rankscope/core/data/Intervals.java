@@ -13,27 +13,32 @@ public final class Intervals implements Serializable {
     private final long[] starts;
     private final long[] ends;
 
-    private Intervals(LongColumn starts, LongColumn ends) {
-        this.starts = starts.toArray();
-        this.ends = ends.toArray();
+    private Intervals(long[] starts, long[] ends) {
+        this.starts = starts;
+        this.ends = ends;
     }
 
     /** Returns the time that any of {@code count} stretches covers. They may overlap, in any order. */
     public static Intervals union(int count, IntToLongFunction start, IntToLongFunction end) {
-        LongColumn starts = new LongColumn();
-        LongColumn ends = new LongColumn();
-        for (int i : Order.by(count, start)) {
+        long[] starts = new long[count];
+        long[] ends = new long[count];
+        int size = 0;
+        for (int i = 0; i < count; i++) {
             long from = start.applyAsLong(i);
             long to = end.applyAsLong(i);
-            int last = ends.size() - 1;
-            if (last >= 0 && from <= ends.get(last)) {
-                ends.set(last, Math.max(to, ends.get(last)));
+            if (size > 0 && from < starts[size - 1]) {
+                int[] order = Order.by(count, start);
+                return union(count, k -> start.applyAsLong(order[k]), k -> end.applyAsLong(order[k]));
+            } else if (size > 0 && from <= ends[size - 1]) {
+                ends[size - 1] = Math.max(to, ends[size - 1]);
             } else if (to > from) {
-                starts.add(from);
-                ends.add(to);
+                starts[size] = from;
+                ends[size++] = to;
             }
         }
-        return new Intervals(starts, ends);
+        return size == count
+                ? new Intervals(starts, ends)
+                : new Intervals(Arrays.copyOf(starts, size), Arrays.copyOf(ends, size));
     }
 
     /** Returns the time that is in these intervals and not in the others. */
@@ -58,7 +63,7 @@ public final class Intervals implements Serializable {
                 from = to == ends[i] ? to : other.ends[cut];
             }
         }
-        return new Intervals(keptStarts, keptEnds);
+        return new Intervals(keptStarts.toArray(), keptEnds.toArray());
     }
 
     /** Returns the number of stretches. */

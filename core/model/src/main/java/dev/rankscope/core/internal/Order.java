@@ -6,13 +6,23 @@ import java.util.function.IntToLongFunction;
 
 /** Sorting and selection on primitive columns. */
 public final class Order {
-    private static final int BUCKETS = 64 * 60;
+    private static final int BUCKETS = 64 * 64;
 
     private Order() {}
 
     /** Returns the positions 0 to {@code size - 1} by ascending key; ties keep their order. */
     public static int[] by(int size, IntToLongFunction key) {
-        return by(size, (int a, int b) -> Long.compare(key.applyAsLong(a), key.applyAsLong(b)));
+        int[] order = new int[size];
+        long previous = Long.MIN_VALUE;
+        for (int i = 0; i < size; i++) {
+            long next = key.applyAsLong(i);
+            if (next < previous) {
+                return by(size, (int a, int b) -> Long.compare(key.applyAsLong(a), key.applyAsLong(b)));
+            }
+            order[i] = i;
+            previous = next;
+        }
+        return order;
     }
 
     /** Returns the positions 0 to {@code size - 1} in a stable order. Sorted input takes linear time. */
@@ -80,39 +90,56 @@ public final class Order {
 
     /** Returns the three interpolated quartiles of values from {@code min} to {@code max}, and leaves them as they are. */
     public static double[] quartiles(long[] values, long min, long max) {
-        if (values.length < 4 * BUCKETS || max - min < 0) {
+        if (values.length < BUCKETS || max - min < 0) {
             long[] work = values.clone();
             return new double[] {quantile(work, 0.25), quantile(work, 0.5), quantile(work, 0.75)};
         }
         // Counting has no branches to mispredict, and leaves only a few buckets to select from.
         int[] before = new int[BUCKETS + 1];
-        for (long value : values) {
-            before[bucket(value - min) + 1]++;
-        }
+        count(values, min, before);
         for (int i = 0; i < BUCKETS; i++) {
             before[i + 1] += before[i];
         }
-        double[] quartiles = new double[3];
+        // Each quartile lies between two neighbouring values; their buckets get a place in one short array.
+        int[] place = new int[BUCKETS];
+        Arrays.fill(place, -1);
+        double[] positions = new double[3];
+        int kept = 0;
         for (int q = 0; q < 3; q++) {
             double position = (q + 1) * (values.length - 1L) / 4.0;
-            int low = floor(BUCKETS, i -> before[i], (long) position);
-            int high = floor(BUCKETS, i -> before[i], (long) position + 1);
-            long[] near = new long[before[high + 1] - before[low]];
-            int count = 0;
-            for (long value : values) {
-                if (Integer.compareUnsigned(bucket(value - min) - low, high - low) <= 0) {
-                    near[count++] = value;
+            for (int next = 0; next < 2; next++) {
+                int bucket = floor(BUCKETS, i -> before[i], (long) position + next);
+                if (place[bucket] < 0) {
+                    place[bucket] = kept;
+                    kept += before[bucket + 1] - before[bucket];
                 }
             }
-            quartiles[q] = at(near, position - before[low]);
+            int bucket = floor(BUCKETS, i -> before[i], (long) position);
+            positions[q] = place[bucket] + position - before[bucket];
         }
-        return quartiles;
+        long[] near = new long[kept];
+        gather(values, min, place, near);
+        return new double[] {at(near, positions[0]), at(near, positions[1]), at(near, positions[2])};
     }
 
-    /** Returns one of 64 buckets for each power of two, in order of size. */
+    private static void count(long[] values, long min, int[] before) {
+        for (long value : values) {
+            before[bucket(value - min) + 1]++;
+        }
+    }
+
+    private static void gather(long[] values, long min, int[] place, long[] near) {
+        int count = 0;
+        for (long value : values) {
+            if (place[bucket(value - min)] >= 0) {
+                near[count++] = value;
+            }
+        }
+    }
+
+    /** Returns one of 64 buckets for each power of two, in order of size: a double's exponent and first six bits. */
     private static int bucket(long value) {
-        int shift = Math.max(0, 57 - Long.numberOfLeadingZeros(value));
-        return 64 * shift + (int) (value >>> shift);
+        return (int) (Double.doubleToRawLongBits(value + 1.0) >>> 46) - (Double.MAX_EXPONENT << 6);
     }
 
     /** Returns the median of at least one value, the lower one of an even number, and reorders them. */
