@@ -32,10 +32,13 @@ public final class WarmUp {
         Path scratch = Files.createTempDirectory(Path.of(args[0]), "warm-up");
         String examples = System.getProperty("rankscope.root") + "/examples/";
         Simulation run = Cluster.of(4, 2, 2).steps(4).slowRank(1, 1.5).simulate();
+        Simulation bare =
+                Cluster.of(4, 1, 2).steps(4).withoutCompute().slowRank(1, 1.5).simulate();
         PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
         for (List<String> line : List.of(
                 List.of("diagnose", examples + "sample"),
                 List.of("diagnose", run.writeAscend(scratch.resolve("ascend")).toString(), "--json"),
+                List.of("diagnose", bare.writeAscend(scratch.resolve("bare")).toString()),
                 List.of("diagnose", run.writeKineto(scratch.resolve("kineto")).toString()),
                 List.of("microbatches", examples + "sample"),
                 List.of("schedule", examples + "data/jobs.swf"),
