@@ -50,7 +50,8 @@ final class KinetoWriter {
                 .writeStringProperty("host_name", settings.host(log.rank));
         json.writeObjectPropertyStart("distributedInfo")
                 .writeStringProperty("backend", "nccl")
-                .writeNumberProperty("rank", log.rank)
+                .writeName("rank")
+                .writeRawValue(" " + log.rank) // Holistic Trace Analysis finds the rank only after Kineto's space.
                 .writeNumberProperty("world_size", settings.size());
         if (settings.metadata) {
             json.writeArrayPropertyStart("pg_config");
