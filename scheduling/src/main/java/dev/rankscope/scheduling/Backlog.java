@@ -14,6 +14,7 @@ import java.util.List;
 public final class Backlog {
     private final ClusterState state;
     private final Workload work;
+    private final int[] seenOfUser;
     private int[] jobs = new int[16];
     private int[] overtaken = new int[16];
     private int count;
@@ -22,6 +23,7 @@ public final class Backlog {
     Backlog(ClusterState state) {
         this.state = state;
         work = state.work;
+        seenOfUser = new int[work.users.size()];
     }
 
     /** Starts describing a real queue at a moment, so that it can be scored without a replay. */
@@ -46,6 +48,20 @@ public final class Backlog {
             jobs[count++] = job;
         }
         return this;
+    }
+
+    /** Returns an earlier position with a job of the same user, or else this one. It finds those it was asked about. */
+    int earlierOfUser(int position) {
+        int user = work.user[jobs[position]];
+        int seen = seenOfUser[user];
+        if (seen >= position || work.user[jobs[seen]] != user) {
+            seenOfUser[user] = position;
+        }
+        return seenOfUser[user];
+    }
+
+    Workload work() {
+        return work;
     }
 
     int index(int position) {

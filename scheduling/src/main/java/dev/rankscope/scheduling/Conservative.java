@@ -25,16 +25,19 @@ final class Conservative implements StartRule {
             int job = round.ended.get(i);
             add(state.now, state.start[job] + work.estimate[job], -work.size[job]);
         }
-        int[] queue = round.ordered(Integer.MAX_VALUE);
+        int[] queue = round.ordered(job -> true);
         for (int job : queue) {
             if (job < known && round.ended.size() > 0) {
-                add(reserved[job], reserved[job] + work.estimate[job], -work.size[job]);
-                reserve(work, job);
+                long start = earliest(work, job, reserved[job]);
+                if (start < reserved[job]) {
+                    add(reserved[job], reserved[job] + work.estimate[job], -work.size[job]);
+                    reserve(work, job, start);
+                }
             }
         }
         for (int job : queue) {
             if (job >= known) {
-                reserve(work, job);
+                reserve(work, job, earliest(work, job, Long.MAX_VALUE));
             }
         }
         known = state.admitted;
@@ -47,13 +50,31 @@ final class Conservative implements StartRule {
         }
     }
 
-    private void reserve(Workload work, int job) {
-        long start = times[0];
-        for (int i = 0; i < steps && times[i] < start + work.estimate[job]; i++) {
-            if (work.size[job] > work.capacity - used[i]) {
-                start = times[i + 1];
+    /** Returns when a job can start. From {@code held} on it has its processors already. */
+    private long earliest(Workload work, int job, long held) {
+        int room = work.capacity - work.size[job];
+        int found = Arrays.binarySearch(times, 0, steps, held);
+        int end = found >= 0 ? found : -found - 1;
+        int step = 0;
+        while (true) {
+            // A long queue leaves few gaps, so nearly all time goes into this bare loop.
+            while (step < end && used[step] > room) {
+                step++;
+            }
+            if (step == end) {
+                return held;
+            }
+            long start = times[step];
+            while (step < end && used[step] <= room) {
+                step++;
+            }
+            if (step == end || times[step] >= start + work.estimate[job]) {
+                return start;
             }
         }
+    }
+
+    private void reserve(Workload work, int job, long start) {
         reserved[job] = start;
         add(start, start + work.estimate[job], work.size[job]);
     }

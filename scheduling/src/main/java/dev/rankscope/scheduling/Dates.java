@@ -10,7 +10,9 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -26,11 +28,10 @@ final class Dates {
 
     private final Optional<LogReader.DateOrder> given;
     private final Set<LogReader.DateOrder> proven = EnumSet.noneOf(LogReader.DateOrder.class);
+    private final Map<String, Long> days = new HashMap<>();
     private String doubtful = "";
     private String serial = "";
     private boolean otherNumbers;
-    private String lastDate = "";
-    private long lastDay;
 
     Dates(Optional<LogReader.DateOrder> given) {
         this.given = given;
@@ -107,11 +108,8 @@ final class Dates {
     }
 
     private long day(String date) {
-        if (!date.equals(lastDate) || date.isEmpty()) {
-            lastDay = LogBuilder.checked(parse(date).toEpochDay() * 86_400);
-            lastDate = date;
-        }
-        return lastDay;
+        return days.computeIfAbsent(
+                date, unseen -> LogBuilder.checked(parse(date).toEpochDay() * 86_400));
     }
 
     private LocalDate parse(String date) {

@@ -47,14 +47,16 @@ public record Factor(String name, QueueOrder value) {
 
     /** Falls evenly with the logarithm of the estimate: by 0.1 for each factor of five, from 1 at one second. */
     public static final Factor SHORT_ESTIMATE =
-            new Factor("shortEstimate", (queue, job) -> falling((double) queue.estimate(job)));
+            new Factor("shortEstimate", new FixedOrder((work, job) -> falling((double) work.estimate[job])));
 
     /** As {@link #SHORT_ESTIMATE}, for the estimate times the job's share of the machine. */
     public static final Factor SMALL_AREA = new Factor(
-            "smallArea", (queue, job) -> falling((double) queue.estimate(job) * queue.size(job) / queue.capacity()));
+            "smallArea",
+            new FixedOrder((work, job) -> falling((double) work.estimate[job] * work.size[job] / work.capacity)));
 
     /** The job's share of the machine. */
-    public static final Factor SIZE = new Factor("size", (queue, job) -> (double) queue.size(job) / queue.capacity());
+    public static final Factor SIZE =
+            new Factor("size", new FixedOrder((work, job) -> (double) work.size[job] / work.capacity));
 
     /** Returns r / (1 + sum of r), for the user's rank r, which is 1 unless given. */
     public static Factor userRank(Map<String, Integer> ranks) {
@@ -83,7 +85,13 @@ public record Factor(String name, QueueOrder value) {
     /** Returns Slurm's classic fair share among equal users: 1 for one who used nothing, 0.5 for exactly their share. */
     public static Factor fairShare(Duration halfLife) {
         checkArgument(halfLife.toSeconds() > 0, "halfLife must be at least a second: %s", halfLife);
-        return new Factor("fairShare", (queue, job) -> Math.pow(2, -queue.userShare(job, halfLife) * queue.users()));
+        return relative("fairShare", (queue, values) -> {
+            for (int job = 0; job < queue.count(); job++) {
+                int earlier = queue.earlierOfUser(job);
+                values[job] =
+                        earlier < job ? values[earlier] : Math.pow(2, -queue.userShare(job, halfLife) * queue.users());
+            }
+        });
     }
 
     /** Returns the level of the job's quality of service, or 0 if it is not listed. */

@@ -11,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,7 @@ public final class Round {
     private final IdentityHashMap<Job, Deque<Integer>> offered = new IdentityHashMap<>();
     private @Nullable FitIndex index;
     private double[] scores = new double[0];
+    private int[] positions = new int[0];
     private boolean scored;
 
     /** A job that holds processors, and when its estimate runs out. */
@@ -61,7 +63,7 @@ public final class Round {
     /** Returns the jobs that still wait, in the order that the pass began with. */
     public ImmutableList<Job> queue() {
         offered.clear();
-        return Arrays.stream(ordered(Integer.MAX_VALUE))
+        return Arrays.stream(ordered(job -> true))
                 .mapToObj(job -> {
                     offered.computeIfAbsent(work.jobs.get(job), same -> new ArrayDeque<>(1))
                             .add(job);
@@ -153,7 +155,7 @@ public final class Round {
             if (candidates != null) {
                 score(candidates);
             }
-            for (int job : ordered(state.free)) {
+            for (int job : ordered(waiting -> mayPass(waiting, window, spare))) {
                 extra = offer(job, window, extra);
             }
         } else if (state.waiting < LONG_QUEUE) {
@@ -170,23 +172,25 @@ public final class Round {
     }
 
     private int offer(int job, long window, int extra) {
-        int size = work.size[job];
-        if (size > state.free || (work.estimate[job] > window && size > extra)) {
+        if (!mayPass(job, window, extra)) {
             return extra;
         }
         begin(job);
-        return work.estimate[job] > window ? extra - size : extra;
+        return work.estimate[job] > window ? extra - work.size[job] : extra;
     }
 
-    /** Returns the waiting jobs up to a size, in queue order. */
-    int[] ordered(int largest) {
+    private boolean mayPass(int job, long window, int extra) {
+        return work.size[job] <= state.free && (work.estimate[job] <= window || work.size[job] <= extra);
+    }
+
+    /** Returns the waiting jobs that pass a test, in queue order. */
+    int[] ordered(IntPredicate chosen) {
         if (!scored) {
             score(order);
         }
-        int[] positions = new int[backlog.count()];
         int count = 0;
-        for (int i = 0; i < positions.length; i++) {
-            if (backlog.size(i) <= largest && state.start[backlog.index(i)] == ClusterState.NONE) {
+        for (int i = 0; i < backlog.count(); i++) {
+            if (chosen.test(backlog.index(i)) && state.start[backlog.index(i)] == ClusterState.NONE) {
                 positions[count++] = i;
             }
         }
@@ -226,7 +230,10 @@ public final class Round {
 
     private void score(QueueOrder by) {
         backlog.refresh();
-        scores = scores.length < backlog.count() ? new double[2 * backlog.count()] : scores;
+        if (scores.length < backlog.count()) {
+            scores = new double[2 * backlog.count()];
+            positions = new int[scores.length];
+        }
         by.scoreAll(backlog, scores);
         scored = true;
     }

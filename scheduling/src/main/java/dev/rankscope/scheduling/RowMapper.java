@@ -133,7 +133,7 @@ final class RowMapper {
                             Collectors.summingLong(found -> Long.parseLong(found.group(2)))));
             return Collections.max(sums.values());
         }
-        return slurm && cell.matches("[\\d.]++K")
+        return slurm && cell.endsWith("K") && cell.matches("[\\d.]++K")
                 ? Math.round(1024 * requireNonNullElse(Doubles.tryParse(cell.substring(0, cell.length() - 1)), 0.0))
                 : Numbers.of(cell, european);
     }

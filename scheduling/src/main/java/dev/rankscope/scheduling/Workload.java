@@ -7,6 +7,9 @@ import dev.rankscope.core.internal.Ids;
 import dev.rankscope.core.internal.Order;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 
 /** The jobs of a replay as columns, in arrival order, with time shifted so that the first comes at 0. */
 final class Workload {
@@ -23,6 +26,8 @@ final class Workload {
     final int[] firstAtSameTime;
 
     final ImmutableList<String> users;
+
+    private final Map<FixedOrder.Formula, double[]> scores = new ConcurrentHashMap<>();
 
     /** The jobs must all be replayable on the capacity. */
     Workload(List<Job> unsorted, int capacity) {
@@ -49,6 +54,15 @@ final class Workload {
             user[i] = names.of(job.user());
         }
         users = names.toList();
+    }
+
+    /** Returns each job's score. Replays on several threads share them. */
+    double[] scores(FixedOrder.Formula formula) {
+        return scores.computeIfAbsent(
+                formula,
+                unseen -> IntStream.range(0, count())
+                        .mapToDouble(job -> formula.of(this, job))
+                        .toArray());
     }
 
     int count() {
