@@ -101,14 +101,16 @@ final class Aligner {
         List<Long> offsets = new ArrayList<>();
         int length =
                 Math.min(Math.min(first.size(), second.size()), Math.min(PROBE_LENGTH, Math.max(3, second.size() / 3)));
+        long[] gaps = first.gaps(0, first.size());
         for (int part = 0; part <= 2 && length >= 2; part++) {
             int from = (second.size() - length) * part / 2;
+            long[] rhythm = second.gaps(from, length);
             long best = proposed.covers(second)
-                    ? mismatch(from, from, length, Long.MAX_VALUE) / 4 - RESOLUTION
+                    ? mismatch(gaps, from, rhythm, Long.MAX_VALUE) / 4 - RESOLUTION
                     : Long.MAX_VALUE;
             int found = -1;
             for (int i = 0; best > 0 && i + length <= first.size(); i++) {
-                long mismatch = mismatch(i, from, length, best);
+                long mismatch = mismatch(gaps, i, rhythm, best);
                 if (mismatch < best) {
                     best = mismatch;
                     found = i;
@@ -121,10 +123,10 @@ final class Aligner {
         return offsets;
     }
 
-    private long mismatch(int i, int j, int length, long limit) {
+    private static long mismatch(long[] gaps, int from, long[] rhythm, long limit) {
         long sum = 0;
-        for (int k = 1; k < length && sum < limit; k++) {
-            sum += Math.abs(first.end(i + k) - first.end(i + k - 1) - second.end(j + k) + second.end(j + k - 1));
+        for (int k = 0; k < rhythm.length && sum < limit; k++) {
+            sum += Math.abs(gaps[from + k] - rhythm[k]);
         }
         return sum;
     }

@@ -100,7 +100,7 @@ public final class CommStats {
         checkArgument(count > 0, "count must be positive: %s", count);
         Matching matching = Matching.of(profile);
         return Result.builder("The longest collectives, by mean duration.")
-                .table(TopOperations.table(matching, scope, count))
+                .table(TopOperations.table(profile, matching, scope, count))
                 .warnings(matching.warnings)
                 .build();
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
+import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Group;
 import dev.rankscope.core.data.RankData;
@@ -37,6 +38,7 @@ final class Communicators {
 
     private record Likeness(Candidate candidate, long jitter, long worst) {}
 
+    private final Profile profile;
     private final List<RankData> ranks;
     private final Set<Integer> loaded;
     private final Map<String, Map<Set<Integer>, Communicator>> byName = new HashMap<>();
@@ -46,7 +48,8 @@ final class Communicators {
     private final Set<Communicator> inferred = new LinkedHashSet<>();
     private final Communicator strayPointToPoint = new Communicator("point-to-point", "", ImmutableSortedSet.of());
 
-    Communicators(List<RankData> ranks) {
+    Communicators(Profile profile, List<RankData> ranks) {
+        this.profile = profile;
         this.ranks = ranks;
         loaded = Set.copyOf(Lists.transform(ranks, RankData::rank));
         // Sub-groups of a device mesh can share a name, so the members are part of the key.
@@ -125,18 +128,22 @@ final class Communicators {
 
     private void infer(int rank, Candidate seed) {
         List<Group> declared = ranks.get(rank).groups();
-        Map<Integer, Likeness> alike = new LinkedHashMap<>();
-        for (int other = 0; other < ranks.size(); other++) {
-            int global = ranks.get(other).rank();
-            if (other != rank
-                    && (declared.isEmpty()
-                            || declared.stream().anyMatch(group -> group.ranks().contains(global)))) {
-                open.get(other).stream()
+        int[] others = IntStream.range(0, ranks.size())
+                .filter(other -> other != rank && !open.get(other).isEmpty())
+                .filter(other -> declared.isEmpty()
+                        || declared.stream()
+                                .anyMatch(group ->
+                                        group.ranks().contains(ranks.get(other).rank())))
+                .toArray();
+        List<Optional<Likeness>> closest = profile.inParallel(
+                others.length,
+                i -> open.get(others[i]).stream()
                         .flatMap(candidate -> compare(seed, candidate).stream())
-                        .min(Comparator.comparingLong(likeness -> likeness.jitter + likeness.worst))
-                        .ifPresent(best -> alike.put(global, best));
-            }
-        }
+                        .min(Comparator.comparingLong(likeness -> likeness.jitter + likeness.worst)));
+        Map<Integer, Likeness> alike = new LinkedHashMap<>();
+        closest.stream()
+                .flatMap(Optional::stream)
+                .forEachOrdered(best -> alike.put(best.candidate.sample.data.rank(), best));
         Optional<Group> home = bestDeclared(rank, alike).or(() -> orphanedGroup(rank));
         Communicator group = home.map(
                         found -> lookUp(found.name(), ranks.get(rank).rank()))
@@ -185,7 +192,6 @@ final class Communicators {
 
     /** Returns the declared group whose members agree best. Any part of the right group agrees too, so size counts. */
     private Optional<Group> bestDeclared(int rank, Map<Integer, Likeness> alike) {
-
         Map<Group, Long> jitters = new LinkedHashMap<>();
         for (Group group : ranks.get(rank).groups()) {
             long[] members = group.ranks().stream()

@@ -77,7 +77,6 @@ final class Diagnoser {
     }
 
     Diagnosis diagnose(Optional<Profile> baseline) {
-
         Optional<Savings> savings = suspects.isEmpty()
                 ? Optional.empty()
                 : Optional.of(new Savings(profile, ledger, suspects, stragglers.hiddenWaits, fabric.inherited));

@@ -73,7 +73,7 @@ final class Matching {
         ranks = loaded.list();
         clocks = new Clocks(ranks.size());
         warnings = new ArrayList<>(loaded.warnings());
-        Communicators communicators = new Communicators(ranks);
+        Communicators communicators = new Communicators(profile, ranks);
         groups = new Communicator[ranks.size()][];
         Arrays.setAll(
                 groups,

@@ -67,7 +67,6 @@ final class Script {
 
     /** {@code rowOf} gives a call's row in the replay, or -1; {@code role} says how the call takes part in it. */
     Script(Timeline timeline, List<Step> windows, IntUnaryOperator rowOf, IntUnaryOperator role) {
-
         Calls calls = timeline.data.calls();
         cursor = windows.get(0).start();
         long end = windows.get(windows.size() - 1).end();

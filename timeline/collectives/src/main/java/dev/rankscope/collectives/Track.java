@@ -113,6 +113,15 @@ final class Track {
         return count >= size() ? this : new Track(rank, data, Arrays.copyOf(calls, count));
     }
 
+    /** Returns the times from one end to the next, among {@code count} calls. */
+    long[] gaps(int from, int count) {
+        long[] gaps = new long[count - 1];
+        for (int i = 0; i < gaps.length; i++) {
+            gaps[i] = end(from + i + 1) - end(from + i);
+        }
+        return gaps;
+    }
+
     /** Returns the usual time from one end to the next; very long for a single call. */
     long usualGap() {
         long[] gaps = new long[Math.min(size() - 1, 64)];

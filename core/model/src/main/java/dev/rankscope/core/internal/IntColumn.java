@@ -12,7 +12,7 @@ public final class IntColumn {
 
     public void add(int value) {
         if (size == values.length) {
-            values = Arrays.copyOf(values, size + size / 2);
+            values = Arrays.copyOf(values, LongColumn.grown(size));
         }
         values[size++] = value;
     }

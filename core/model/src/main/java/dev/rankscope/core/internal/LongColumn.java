@@ -12,9 +12,14 @@ public final class LongColumn {
 
     public void add(long value) {
         if (size == values.length) {
-            values = Arrays.copyOf(values, size + size / 2);
+            values = Arrays.copyOf(values, grown(size));
         }
         values[size++] = value;
+    }
+
+    /** Small columns grow in few leaps, to spare copies; large ones gently, to spare memory. */
+    static int grown(int size) {
+        return size < 1 << 15 ? 4 * size : size + size / 2;
     }
 
     public long get(int index) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,9 +51,14 @@ public record Tree(@Nullable Object value) {
 
     /** Returns the items that are whole numbers from 0 up. */
     public List<Integer> naturals() {
-        return items().stream()
-                .map(item -> item.integer(-1))
-                .filter(number -> number >= 0)
-                .toList();
+        List<Integer> naturals = new ArrayList<>();
+        for (Object item : value instanceof List<?> list ? list : List.of()) {
+            // Each rank lists all ranks of the job, so the usual case makes no object.
+            Integer number = item instanceof Integer whole ? whole : Integer.valueOf(new Tree(item).integer(-1));
+            if (number >= 0) {
+                naturals.add(number);
+            }
+        }
+        return naturals;
     }
 }
