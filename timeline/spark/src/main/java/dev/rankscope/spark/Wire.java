@@ -7,6 +7,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
+import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 
@@ -20,8 +21,12 @@ final class Wire {
                 ? null
                 : new InputException(String.valueOf(outcome.failure().getMessage()));
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (ObjectOutputStream out = new ObjectOutputStream(new DeflaterOutputStream(bytes))) {
+        // The default level would take four times as long as reading the rank did.
+        Deflater deflater = new Deflater(Deflater.BEST_SPEED);
+        try (ObjectOutputStream out = new ObjectOutputStream(new DeflaterOutputStream(bytes, deflater))) {
             out.writeObject(new Capture.Outcome(outcome.ranks(), failure));
+        } finally {
+            deflater.end();
         }
         return bytes.toByteArray();
     }
