@@ -53,6 +53,12 @@
       <groupId>dev.rankscope</groupId>
       <artifactId>rankscope-advisor</artifactId>
     </dependency>
+    <dependency>
+      <!-- Spark itself is provided there, so it does not come along. -->
+      <groupId>dev.rankscope</groupId>
+      <artifactId>rankscope-spark</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <properties>

@@ -14,6 +14,8 @@ final class Inputs {
     /** The rank that is slow in every input. */
     static final int CULPRIT = 5;
 
+    static final Path ROOT = Path.of(System.getProperty("rankscope.root", "."));
+
     private Inputs() {}
 
     /** Returns a tensor- and data-parallel job with 20,000 collectives on each rank and no compute rows. */
@@ -66,7 +68,7 @@ final class Inputs {
     }
 
     static Path made(String name, Consumer<Path> writer) {
-        Path folder = Path.of(System.getProperty("rankscope.root", "."), "target", "inputs", name);
+        Path folder = ROOT.resolve("target/inputs").resolve(name);
         try {
             if (!Files.exists(folder)) {
                 Path draft = Files.createTempDirectory(Files.createDirectories(folder.resolveSibling("drafts")), name);
