@@ -108,6 +108,27 @@ class ReplayTest {
                         run(overload, Policy.easy("scanned", (queue, job) -> 1)).starts());
     }
 
+    @Property(seed = "10", tries = 10)
+    void scoresThatAreSharedOrKeptAgreeWithTheirFormulas(@ForAll long seed) {
+        List<Job> overload = randomJobs(seed, 200, false);
+        Duration halfLife = Duration.ofMinutes(5);
+        QueueOrder kept = Priority.of(Factor.fairShare(halfLife), 1).with(Factor.SIZE, 0.25);
+        QueueOrder afresh = (queue, job) -> Math.pow(2, -queue.userShare(job, halfLife) * queue.users())
+                + 0.25 * queue.size(job) / queue.capacity();
+        assertThat(run(overload, Policy.easy("kept", kept)).starts())
+                .isEqualTo(run(overload, Policy.easy("afresh", afresh)).starts());
+    }
+
+    @Test
+    void anEarlyEndMovesReservationsUpIntoTheTimeThatTheyHeld() {
+        List<Job> jobs = List.of(
+                Job.of("a", 0, 30, 16).withLimit(100),
+                Job.of("b", 1, 200, 10),
+                Job.of("c", 2, 10, 16),
+                Job.of("d", 3, 150, 6));
+        assertThat(run(jobs, Policy.conservative()).starts().toArray()).containsExactly(0, 30, 230, 30);
+    }
+
     @Test
     void lambdasMakeAPolicyAndOneThatStartsNothingIsRefused() {
         Policy widestFirst = new Policy(

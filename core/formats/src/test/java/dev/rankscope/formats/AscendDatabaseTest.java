@@ -1,7 +1,9 @@
 package dev.rankscope.formats;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rankscope.core.InputException;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Calls;
@@ -14,6 +16,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,6 +76,39 @@ class AscendDatabaseTest {
             assertThat(folder.toFile().list()).containsExactlyInAnyOrder(before);
             assertThat(writer.isClosed()).isFalse();
         }
+    }
+
+    @Test
+    void emptyCellsAndUnknownTypesLeaveTheSizeUnknown() throws Exception {
+        create(folder.resolve("ascend_pytorch_profiler_0.db"), OLDEST_SCHEMA, """
+                        ALTER TABLE COMMUNICATION_OP ADD count; ALTER TABLE COMMUNICATION_OP ADD dataType;
+                        DELETE FROM COMMUNICATION_OP;
+                        INSERT INTO COMMUNICATION_OP VALUES (1, 10, 11, 5, NULL, 1, 5000000000, 4),
+                            (1, 20, 21, 5, NULL, 2, 8, 65535), (1, 30, 31, 5, NULL, 3, 8, 36), (1, 40, 41, 5, NULL, 4, 8, -1),
+                            (NULL, 50, 51, NULL, NULL, 5, NULL, 4);
+                        """)
+                .close();
+        Calls calls = Profile.open(folder).load(Needs.ALL).list().get(0).calls();
+        assertThat(IntStream.range(0, calls.size())
+                        .mapToLong(call -> calls.kind(call).bytes()))
+                .containsExactly(20_000_000_000L, -1L, -1L, -1L, -1L);
+    }
+
+    @Test
+    void damageInTheMiddleOfATableIsNotTakenForItsEnd() throws Exception {
+        Path file = folder.resolve("ascend_pytorch_profiler_0.db");
+        create(file, "PRAGMA page_size = 4096", OLDEST_SCHEMA, """
+                WITH RECURSIVE n(i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM n WHERE i < 2000)
+                INSERT INTO COMMUNICATION_OP SELECT 1, i, i + 1, 5, 600000000, i FROM n
+                """).close();
+        assertThat(Profile.open(folder).load(Needs.ALL).list().get(0).calls().size())
+                .isEqualTo(2000);
+        byte[] bytes = Files.readAllBytes(file);
+        Arrays.fill(bytes, bytes.length - 2 * 4096, bytes.length - 4096, (byte) 0);
+        Files.write(file, bytes);
+        assertThatThrownBy(() -> Profile.open(folder).load(Needs.ALL))
+                .isInstanceOf(InputException.class)
+                .hasMessageContaining("not an intact profiler database");
     }
 
     @Test

@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.primitives.Longs;
+import dev.rankscope.core.data.Intervals;
 import dev.rankscope.core.internal.Order;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -87,6 +90,23 @@ class ResultTest {
         assertThat(List.of(summary.q1(), summary.median(), summary.q3()))
                 .containsExactly(
                         Order.quantile(values, 0.25), Order.quantile(values, 0.5), Order.quantile(values, 0.75));
+    }
+
+    @Property(seed = "14", tries = 200)
+    void aUnionCoversWhatItsPartsCoverInAnyOrder(@ForAll long seed, @ForAll @IntRange(max = 12) int count) {
+        Random random = new Random(seed);
+        int[] starts = random.ints(count, 0, 40).toArray();
+        int[] lengths = random.ints(count, 0, 8).toArray();
+        BitSet expected = new BitSet();
+        IntStream.range(0, count).forEach(i -> expected.set(starts[i], starts[i] + lengths[i]));
+        Intervals union = Intervals.union(count, i -> starts[i], i -> (long) starts[i] + lengths[i]);
+        int end = 0;
+        for (int i = 0; i < union.size(); i++) {
+            assertThat(union.start(i)).isEqualTo(expected.nextSetBit(end));
+            end = expected.nextClearBit(expected.nextSetBit(end));
+            assertThat(union.end(i)).isEqualTo(end);
+        }
+        assertThat(end).isEqualTo(expected.length());
     }
 
     @Property(seed = "1", tries = 200)

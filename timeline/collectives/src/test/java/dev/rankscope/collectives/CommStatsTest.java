@@ -6,6 +6,7 @@ import dev.rankscope.core.Profile;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.data.CallKind;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.OptionalLong;
@@ -52,6 +53,24 @@ class CommStatsTest {
         assertThat(query.byRank().stats()).containsOnlyKeys(2);
         assertThat(query.top(1).table("top_ops").row(0).toString()).contains("count=3", "minRank=0", "maxRank=2");
         assertThat(query.groups("other").byGroup().summary()).contains("filters");
+    }
+
+    @Test
+    void aCallCountsForTheStepThatLaunchedItHoweverStepsInterleave() {
+        Profile.Builder builder = Profile.builder();
+        for (int rank = 0; rank < 2; rank++) {
+            builder.rank(rank).step(1, 0, 100).step(2, 101, 200);
+            for (int call = 0; call < 6; call++) {
+                long launch = List.of(50, 150, 250).get(call % 3);
+                long end = 1_000_000L * (call + 1);
+                builder.rank(rank)
+                        .call(CallKind.of("allReduce").inGroup("dp"), call, launch, end - 10 - call - rank, end);
+            }
+        }
+        Breakdown<Integer> byStep = CommStats.of(builder.build()).byStep();
+        assertThat(byStep.get(1).durations()).isEqualTo(Summary.of(10, 13, 11, 14));
+        assertThat(byStep.get(2).durations()).isEqualTo(Summary.of(11, 14, 12, 15));
+        assertThat(byStep.get(-1).waiting()).isEqualTo(Duration.ofNanos(2));
     }
 
     @Test
