@@ -35,6 +35,9 @@ public record Tree(@Nullable Object value) {
 
     /** Returns a scalar as text, and anything else as the empty string. */
     public String text() {
+        if (value instanceof String text) {
+            return text; // The usual case, and far quicker to test for than an interface.
+        }
         return value == null || value instanceof Map || value instanceof List ? "" : value.toString();
     }
 
