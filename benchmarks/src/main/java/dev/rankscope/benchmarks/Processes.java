@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -88,12 +89,16 @@ public final class Processes {
                         theirVotes.isEmpty() ? "none" : theirVotes.equals(votes(ourFolder)) ? "equal" : "differ");
     }
 
-    /** Returns the lines of the {@code rank_stats.csv} below a folder. */
+    /** Returns the lines of the {@code rank_stats.csv} below a folder, less ranks without votes, which the peer omits. */
     private static Set<String> votes(Path folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder)) {
             Optional<Path> votes =
                     files.filter(file -> file.endsWith("rank_stats.csv")).findFirst();
-            return votes.isEmpty() ? Set.of() : Set.copyOf(Files.readAllLines(votes.get()));
+            return votes.isEmpty()
+                    ? Set.of()
+                    : Files.readAllLines(votes.get()).stream()
+                            .filter(line -> !line.endsWith(",0"))
+                            .collect(Collectors.toSet());
         }
     }
 }

@@ -26,13 +26,16 @@ record Run(double seconds, long megabytes, String output) {
         long start = System.nanoTime();
         Process process = builder.start();
         long peak = 0;
-        while (!process.waitFor(50, TimeUnit.MILLISECONDS)) {
-            peak = Math.max(
-                    peak,
-                    Stream.concat(Stream.of(process.toHandle()), process.descendants())
-                            .mapToLong(Run::peakKilobytes)
-                            .max()
-                            .orElse(0));
+        List<ProcessHandle> family = List.of();
+        for (int poll = 0; !process.waitFor(50, TimeUnit.MILLISECONDS); poll++) {
+            // Finding descendants reads all of /proc, which takes CPU time from what is measured.
+            if (poll % 20 == 0) {
+                family = Stream.concat(Stream.of(process.toHandle()), process.descendants())
+                        .toList();
+            }
+            for (ProcessHandle member : family) {
+                peak = Math.max(peak, peakKilobytes(member));
+            }
         }
         Run run = new Run((System.nanoTime() - start) / 1e9, peak / 1024, new String(Files.readAllBytes(log), UTF_8));
         Files.delete(log);
