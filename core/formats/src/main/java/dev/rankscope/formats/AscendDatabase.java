@@ -135,16 +135,15 @@ final class AscendDatabase {
     }
 
     private void kernels() throws SQLException {
-        Map<Long, Boolean> computes = new HashMap<>();
+        Map<String, Boolean> computes = new HashMap<>();
         database.each(
                 "SELECT o.startNs, o.endNs, c.name, ifnull(a.startNs, o.startNs) FROM TASK o JOIN COMPUTE_TASK_INFO c ON c.globalTaskId = o.globalTaskId"
                         + launchOf("o", database.columns("TASK")),
                 row -> {
                     long start = row.number(0);
                     long end = row.number(1);
-                    long id = row.number(2);
-                    String name = string(id);
-                    if (computes.computeIfAbsent(id, key -> isCompute(name)) && hasTime(start, end)) {
+                    String name = string(row.number(2));
+                    if (computes.computeIfAbsent(name, AscendDatabase::isCompute) && hasTime(start, end)) {
                         recorder.kernel(name, row.number(3), start, end);
                     }
                 });

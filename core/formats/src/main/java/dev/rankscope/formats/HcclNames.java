@@ -66,19 +66,23 @@ final class HcclNames {
 
     private boolean fits(byte[] name, byte[] prefix, byte[] suffix) {
         int end = name.length - suffix.length;
-        if (end <= prefix.length
-                || end > prefix.length + 9
-                || !Arrays.equals(name, 0, prefix.length, prefix, 0, prefix.length)
-                || !Arrays.equals(name, end, name.length, suffix, 0, suffix.length)) {
+        if (end <= prefix.length || end > prefix.length + 9 || Arrays.mismatch(name, prefix) < prefix.length) {
             return false;
         }
-        sequence = 0;
-        for (int i = prefix.length; i < end; i++) {
-            if (name[i] < '0' || name[i] > '9') {
+        for (int i = 0; i < suffix.length; i++) {
+            if (name[end + i] != suffix[i]) {
                 return false;
             }
-            sequence = 10 * sequence + name[i] - '0';
         }
+        int number = 0;
+        for (int i = prefix.length; i < end; i++) {
+            int digit = name[i] - '0';
+            if (digit < 0 || digit > 9) {
+                return false;
+            }
+            number = 10 * number + digit;
+        }
+        sequence = number;
         return true;
     }
 

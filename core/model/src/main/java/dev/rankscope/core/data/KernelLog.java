@@ -26,8 +26,9 @@ final class KernelLog {
         int[] order = Order.by(start.size(), start::get);
         long[] stepEnds = steps.stream().mapToLong(Step::end).toArray();
         Totals.Builder totals = new Totals.Builder();
+        StepFinder finder = new StepFinder(steps);
         for (int i : order) {
-            int step = Step.at(steps, launch.get(i) + origin);
+            int step = finder.at(launch.get(i) + origin);
             totals.add(names.get(name.get(i)), step, end.get(i) - start.get(i));
             if (step >= 0) {
                 stepEnds[step] = Math.max(stepEnds[step], end.get(i) + origin);

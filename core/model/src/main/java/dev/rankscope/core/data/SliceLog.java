@@ -123,9 +123,10 @@ final class SliceLog {
             }
         }
         Totals.Builder totals = new Totals.Builder();
+        StepFinder finder = new StepFinder(steps);
         for (int i : order) {
             if (!absorbed.get(i) && own[i] > 0) {
-                totals.add(names.get(name.get(i)), Step.at(steps, start.get(i) + origin), own[i]);
+                totals.add(names.get(name.get(i)), finder.at(start.get(i) + origin), own[i]);
             }
         }
         return totals.build();
