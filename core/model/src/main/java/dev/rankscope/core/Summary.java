@@ -3,6 +3,7 @@ package dev.rankscope.core;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.rankscope.core.internal.Order;
+import java.util.List;
 
 /**
  * The distribution of some durations, in nanoseconds.
@@ -19,22 +20,37 @@ public record Summary(
      * @throws IllegalArgumentException if there are none
      */
     public static Summary of(long... values) {
-        checkArgument(values.length > 0, "There is no summary of no values");
+        return pooled(List.of(values));
+    }
+
+    /**
+     * Summarises the values of several arrays together, without copying them into one.
+     *
+     * @throws IllegalArgumentException if there are none
+     */
+    public static Summary pooled(List<long[]> parts) {
+        int count = 0;
         long sum = 0;
         long min = Long.MAX_VALUE;
         long max = Long.MIN_VALUE;
-        for (long value : values) {
-            sum += value;
-            min = Math.min(min, value);
-            max = Math.max(max, value);
+        for (long[] part : parts) {
+            count = Math.addExact(count, part.length);
+            for (long value : part) {
+                sum += value;
+                min = Math.min(min, value);
+                max = Math.max(max, value);
+            }
         }
-        double mean = (double) sum / values.length;
+        checkArgument(count > 0, "There is no summary of no values");
+        double mean = (double) sum / count;
         double squares = 0;
-        for (long value : values) {
-            squares += (value - mean) * (value - mean);
+        for (long[] part : parts) {
+            for (long value : part) {
+                squares += (value - mean) * (value - mean);
+            }
         }
-        double deviation = values.length == 1 ? 0 : Math.sqrt(squares / (values.length - 1));
-        double[] quartiles = Order.quartiles(values, min, max);
-        return new Summary(values.length, mean, deviation, min, quartiles[0], quartiles[1], quartiles[2], max, sum);
+        double deviation = count == 1 ? 0 : Math.sqrt(squares / (count - 1));
+        double[] quartiles = Order.quartiles(parts, count, min, max);
+        return new Summary(count, mean, deviation, min, quartiles[0], quartiles[1], quartiles[2], max, sum);
     }
 }

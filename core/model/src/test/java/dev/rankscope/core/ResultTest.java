@@ -92,6 +92,15 @@ class ResultTest {
                         Order.quantile(values, 0.25), Order.quantile(values, 0.5), Order.quantile(values, 0.75));
     }
 
+    @Property(seed = "15", tries = 30)
+    void aPooledSummaryIsThatOfAllItsValues(@ForAll long seed, @ForAll @IntRange(min = 1, max = 9_000) int size) {
+        Random random = new Random(seed);
+        long[] first = random.longs(size, 0, 1_000_000).toArray();
+        long[] second = random.longs(size / 2, 500, 900).toArray();
+        assertThat(Summary.pooled(List.of(first, new long[0], second)))
+                .isEqualTo(Summary.of(Longs.concat(first, second)));
+    }
+
     @Property(seed = "14", tries = 200)
     void aUnionCoversWhatItsPartsCoverInAnyOrder(@ForAll long seed, @ForAll @IntRange(max = 12) int count) {
         Random random = new Random(seed);

@@ -111,14 +111,8 @@ final class Tally {
 
     /** Returns the statistics of at least one tally's calls together. */
     static CallStats sum(List<Tally> parts) {
-        Tally all = new Tally(
-                -1,
-                -1,
-                List.of("", ""),
-                Math.toIntExact(parts.stream().mapToLong(part -> part.filled).sum()));
+        Tally all = new Tally(-1, -1, List.of("", ""), 0);
         for (Tally part : parts) {
-            System.arraycopy(part.durations, 0, all.durations, all.filled, part.filled);
-            all.filled += part.filled;
             all.matched += part.matched;
             all.waiting += part.waiting;
             all.transfer += part.transfer;
@@ -127,7 +121,7 @@ final class Tally {
             all.timedTransfer += part.timedTransfer;
         }
         return new CallStats(
-                Summary.of(all.durations),
+                Summary.pooled(parts.stream().map(part -> part.durations).toList()),
                 all.matched,
                 Duration.ofNanos(all.waiting),
                 Duration.ofNanos(all.transfer),

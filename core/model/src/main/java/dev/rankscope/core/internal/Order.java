@@ -1,6 +1,8 @@
 package dev.rankscope.core.internal;
 
+import com.google.common.primitives.Longs;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntBinaryOperator;
 import java.util.function.IntToLongFunction;
 
@@ -88,15 +90,15 @@ public final class Order {
         return below + (position - index) * (above - below);
     }
 
-    /** Returns the three interpolated quartiles of values from {@code min} to {@code max}, and leaves them as they are. */
-    public static double[] quartiles(long[] values, long min, long max) {
-        if (values.length < BUCKETS || max - min < 0) {
-            long[] work = values.clone();
+    /** Returns the three interpolated quartiles of {@code count} values from {@code min} to {@code max}, and leaves them as they are. */
+    public static double[] quartiles(List<long[]> parts, int count, long min, long max) {
+        if (count < BUCKETS || max - min < 0) {
+            long[] work = Longs.concat(parts.toArray(long[][]::new));
             return new double[] {quantile(work, 0.25), quantile(work, 0.5), quantile(work, 0.75)};
         }
         // Counting has no branches to mispredict, and leaves only a few buckets to select from.
         int[] before = new int[BUCKETS + 1];
-        count(values, min, before);
+        parts.forEach(part -> count(part, min, before));
         for (int i = 0; i < BUCKETS; i++) {
             before[i + 1] += before[i];
         }
@@ -106,7 +108,7 @@ public final class Order {
         double[] positions = new double[3];
         int kept = 0;
         for (int q = 0; q < 3; q++) {
-            double position = (q + 1) * (values.length - 1L) / 4.0;
+            double position = (q + 1) * (count - 1L) / 4.0;
             for (int next = 0; next < 2; next++) {
                 int bucket = floor(BUCKETS, i -> before[i], (long) position + next);
                 if (place[bucket] < 0) {
@@ -118,7 +120,10 @@ public final class Order {
             positions[q] = place[bucket] + position - before[bucket];
         }
         long[] near = new long[kept];
-        gather(values, min, place, near);
+        int filled = 0;
+        for (long[] part : parts) {
+            filled = gather(part, min, place, near, filled);
+        }
         return new double[] {at(near, positions[0]), at(near, positions[1]), at(near, positions[2])};
     }
 
@@ -128,13 +133,14 @@ public final class Order {
         }
     }
 
-    private static void gather(long[] values, long min, int[] place, long[] near) {
-        int count = 0;
+    private static int gather(long[] values, long min, int[] place, long[] near, int from) {
+        int count = from;
         for (long value : values) {
             if (place[bucket(value - min)] >= 0) {
                 near[count++] = value;
             }
         }
+        return count;
     }
 
     /** Returns one of 64 buckets for each power of two, in order of size: a double's exponent and first six bits. */
