@@ -10,15 +10,9 @@ import dev.rankscope.core.data.Capture;
 import dev.rankscope.core.data.Ranks;
 import dev.rankscope.report.Report;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Fork;
@@ -28,8 +22,6 @@ import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
-import org.sqlite.SQLiteConfig;
-import org.sqlite.SQLiteOpenMode;
 
 /** Reading, voting, diagnosing and reporting on 64 ranks of 20,000 collectives. */
 @State(Scope.Benchmark)
@@ -49,31 +41,9 @@ public class CollectivesBenchmark {
         return Profile.open(folder).load(SlowRanks.NEEDS);
     }
 
-    /** The floor: five integer columns of each call through plain JDBC, with no name, launch or analysis. */
     @Benchmark
-    public long bareRead() throws IOException {
-        try (Stream<Path> files = Files.walk(folder)) {
-            return files.filter(Files::isRegularFile).toList().parallelStream()
-                    .mapToLong(CollectivesBenchmark::checksum)
-                    .sum();
-        }
-    }
-
-    private static long checksum(Path file) {
-        SQLiteConfig config = new SQLiteConfig();
-        config.setOpenMode(SQLiteOpenMode.NOMUTEX);
-        long sum = 0;
-        try (Connection connection = config.createConnection("jdbc:sqlite:" + file.toUri() + "?immutable=1");
-                Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery(
-                        "SELECT startNs, endNs, groupName, count, opName FROM COMMUNICATION_OP")) {
-            while (row.next()) {
-                sum += row.getLong(1) + row.getLong(2) + row.getLong(3) + row.getLong(4) + row.getLong(5);
-            }
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
-        }
-        return sum;
+    public long floor() throws IOException {
+        return Floor.read(folder);
     }
 
     /** Includes matching, as each analysis of a fresh profile does. */
