@@ -39,7 +39,7 @@ public final class Main {
 
     private Main() {}
 
-    /** Exits with 0 whatever the verdict, and with 2 on bad input. */
+    /** Exits with 0 whatever the verdict, with 2 on bad input, and with 1 when memory runs out. */
     public static void main(String[] args) {
         PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8);
         System.exit(run(out, new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8), args));
@@ -71,6 +71,11 @@ public final class Main {
         } catch (InputException | IllegalArgumentException | UncheckedIOException e) {
             err.println("rankscope: " + Text.printable(String.valueOf(e.getMessage())));
             return 2;
+        } catch (OutOfMemoryError e) {
+            err.println("rankscope: the input needs more memory than Java's "
+                    + (Runtime.getRuntime().maxMemory() >> 20)
+                    + " MB. Allow more, as with JAVA_OPTS=-Xmx32g, or use fewer ranks or steps.");
+            return 1;
         } finally {
             out.flush();
         }

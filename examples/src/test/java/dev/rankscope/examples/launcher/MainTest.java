@@ -66,6 +66,19 @@ class MainTest {
     }
 
     @Test
+    void runningOutOfMemorySaysHowToAllowMore() {
+        PrintStream exhausted = new PrintStream(out, true, UTF_8) {
+            @Override
+            public void print(String text) {
+                throw new OutOfMemoryError();
+            }
+        };
+        assertThat(Main.run(exhausted, new PrintStream(err, true, UTF_8), "--help"))
+                .isEqualTo(1);
+        assertThat(err.toString(UTF_8)).contains("JAVA_OPTS=-Xmx").hasLineCount(1);
+    }
+
+    @Test
     void theProgressBarWipesItself() {
         Progress bar = new ProgressBar(new PrintStream(err, true, UTF_8));
         bar.update("Reading ranks", 1, 2);
