@@ -69,6 +69,7 @@ final class HcclNames {
         if (end <= prefix.length || end > prefix.length + 9 || Arrays.mismatch(name, prefix) < prefix.length) {
             return false;
         }
+        // A suffix has about two bytes, which a loop compares before Arrays.equals has checked its ranges.
         for (int i = 0; i < suffix.length; i++) {
             if (name[end + i] != suffix[i]) {
                 return false;

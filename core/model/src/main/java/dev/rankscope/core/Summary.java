@@ -24,7 +24,7 @@ public record Summary(
     }
 
     /**
-     * Summarises the values of several arrays together, without copying them into one.
+     * Summarises the values of several arrays together, and leaves them as they are. Takes linear time.
      *
      * @throws IllegalArgumentException if there are none
      */
