@@ -2,11 +2,6 @@ package dev.rankscope.scheduling;
 
 /** An order whose score for a job never changes, so that a replay works it out once and not in every pass. */
 record FixedOrder(Formula formula) implements QueueOrder {
-    /** Scores the job at a position in a workload. */
-    interface Formula {
-        double of(Workload work, int job);
-    }
-
     @Override
     public double score(Backlog queue, int job) {
         return formula.of(queue.work(), queue.index(job));

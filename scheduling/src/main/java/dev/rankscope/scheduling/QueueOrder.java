@@ -27,8 +27,8 @@ public interface QueueOrder {
     };
 
     /** F1: the lowest log10(estimate) * size + 870 * log10(submit) first. */
-    QueueOrder F1 = new FixedOrder((work, job) -> -(Math.log10((double) work.estimate[job]) * work.size[job]
-            + 870 * Math.log10((double) Math.max(1, work.submit[job]))));
+    // Not a FixedOrder: two threads that initialise this type and that subtype at once could deadlock.
+    QueueOrder F1 = (queue, job) -> queue.work().scores(Formula.F1)[queue.index(job)];
 
     /** Returns the score of the job at a position in the queue. */
     double score(Backlog queue, int job);

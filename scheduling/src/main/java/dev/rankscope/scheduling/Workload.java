@@ -27,7 +27,7 @@ final class Workload {
 
     final ImmutableList<String> users;
 
-    private final Map<FixedOrder.Formula, double[]> scores = new ConcurrentHashMap<>();
+    private final Map<Formula, double[]> scores = new ConcurrentHashMap<>();
 
     /** The jobs must all be replayable on the capacity. */
     Workload(List<Job> unsorted, int capacity) {
@@ -57,7 +57,7 @@ final class Workload {
     }
 
     /** Returns each job's score. Replays on several threads share them. */
-    double[] scores(FixedOrder.Formula formula) {
+    double[] scores(Formula formula) {
         return scores.computeIfAbsent(
                 formula,
                 unseen -> IntStream.range(0, count())
