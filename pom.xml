@@ -47,6 +47,7 @@
     <layering.skip>false</layering.skip>
     <!-- Only the launcher and the benchmark scripts, which build with -Dquick, need their jars in one folder. -->
     <jars.skip>false</jars.skip>
+    <classes.folder>classes</classes.folder>
   </properties>
 
   <dependencyManagement>
@@ -171,6 +172,7 @@
   </dependencies>
 
   <build>
+    <outputDirectory>${project.build.directory}/${classes.folder}</outputDirectory>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -240,6 +242,8 @@
       </activation>
       <properties>
         <jars.skip>true</jars.skip>
+        <!-- The linters run inside the compiler, which would take a quick build's classes as up to date. -->
+        <classes.folder>checked-classes</classes.folder>
       </properties>
       <build>
         <plugins>
