@@ -103,6 +103,11 @@
         <version>4.1.0</version>
       </dependency>
       <dependency>
+        <groupId>info.picocli</groupId>
+        <artifactId>picocli</artifactId>
+        <version>4.7.7</version>
+      </dependency>
+      <dependency>
         <groupId>io.jenetics</groupId>
         <artifactId>jenetics</artifactId>
         <version>7.2.0</version>

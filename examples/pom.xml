@@ -49,6 +49,15 @@
       <artifactId>assertj-core</artifactId>
       <scope>compile</scope>
     </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <!-- For the testkit's arbitraries in the shell. -->
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik-api</artifactId>
+    </dependency>
   </dependencies>
 
   <properties>
@@ -59,6 +68,13 @@
   </properties>
 
   <build>
+    <resources>
+      <resource>
+        <!-- The version, for the launcher to print. -->
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <!-- The launcher's class path. -->

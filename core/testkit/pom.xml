@@ -32,6 +32,8 @@
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik-api</artifactId>
+      <!-- It brings its own version of JUnit's platform, which would stop a caller's tests from running. -->
+      <optional>true</optional>
     </dependency>
   </dependencies>
 </project>

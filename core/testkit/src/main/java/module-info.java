@@ -1,7 +1,7 @@
 /** A cluster simulator, AssertJ assertions and jqwik arbitraries. */
 module dev.rankscope.testkit {
     requires transitive dev.rankscope.core;
-    requires transitive net.jqwik.api;
+    requires static net.jqwik.api;
     requires transitive org.assertj.core;
     requires java.sql;
     requires org.xerial.sqlitejdbc;

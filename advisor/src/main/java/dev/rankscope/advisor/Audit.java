@@ -39,6 +39,7 @@ public final class Audit extends Result {
                                         : doubt.isPresent() ? Verdict.INCONCLUSIVE : Verdict.HEALTHY)
                         .findings(findings)
                         .warnings(plan.warnings())
+                        .inputs(plan.inputs())
                         .table(Table.of("threads", "Each thread's present and planned CPUs", all)
                                 .column("pid", HostThread::pid)
                                 .column("tid", HostThread::tid)

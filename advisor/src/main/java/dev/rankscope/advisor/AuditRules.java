@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.internal.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,13 +18,6 @@ import java.util.Set;
 
 /** Checks the threads' masks. A thread counts as being on every core that it may run on, siblings included. */
 final class AuditRules {
-    static final String MAIN_SHARED = "main-core-shared";
-    static final String REMOTE = "remote-node";
-    static final String QUEUE_UNBOUND = "sq-task-unbound";
-    static final String QUEUE_CROWDED = "sq-task-crowded";
-    static final String DATA_MIXED = "dataloader-not-isolated";
-    static final String CONFINED = "single-cpu";
-    static final String OVERLAP = "overlapping-ranks";
 
     private static final int LISTED_COMMANDS = 6;
 
@@ -50,7 +44,7 @@ final class AuditRules {
                     .toList();
             if (!sharers.isEmpty()) {
                 report(
-                        MAIN_SHARED,
+                        FindingKind.MAIN_CORE_SHARED,
                         ImmutableList.<HostThread>builder()
                                 .add(main)
                                 .addAll(sharers)
@@ -62,7 +56,7 @@ final class AuditRules {
                     .toList();
             if (process.size() > 1 && mask(process).size() == 1) {
                 report(
-                        CONFINED,
+                        FindingKind.SINGLE_CPU,
                         process,
                         "All " + process.size() + " threads of process " + main.pid() + " are confined to CPU "
                                 + mask(process) + ", as OMP_PROC_BIND can cause.");
@@ -83,7 +77,7 @@ final class AuditRules {
                     .toList();
             if (!remote.isEmpty()) {
                 report(
-                        REMOTE,
+                        FindingKind.REMOTE_NODE,
                         remote,
                         "Thread " + labels(remote) + " may run on CPUs "
                                 + mask(remote).minus(near) + ", away from device " + device.index() + ".");
@@ -99,7 +93,7 @@ final class AuditRules {
                 .toList();
         if (!loaders.isEmpty()) {
             report(
-                    DATA_MIXED,
+                    FindingKind.DATALOADER_NOT_ISOLATED,
                     loaders,
                     "Data loading in " + labels(loaders) + " may run on the cores that dispatch work.");
         }
@@ -144,10 +138,13 @@ final class AuditRules {
                         .filter(device ->
                                 !device.localCpus().isEmpty() && queue.allowed().containsAll(device.localCpus()))
                         .isPresent()) {
-            report(QUEUE_UNBOUND, List.of(queue), "Queue thread " + queue.label() + " has no cores of its own.");
+            report(
+                    FindingKind.SQ_TASK_UNBOUND,
+                    List.of(queue),
+                    "Queue thread " + queue.label() + " has no cores of its own.");
         } else if (!crowd.isEmpty()) {
             report(
-                    QUEUE_CROWDED,
+                    FindingKind.SQ_TASK_CROWDED,
                     ImmutableList.<HostThread>builder().add(queue).addAll(crowd).build(),
                     "Queue thread " + queue.label() + " shares its cores with " + labels(crowd) + ".");
         }
@@ -167,7 +164,7 @@ final class AuditRules {
                 .collect(toImmutableSet());
         if (!overlapping.isEmpty()) {
             report(
-                    OVERLAP,
+                    FindingKind.OVERLAPPING_RANKS,
                     threads.stream()
                             .filter(thread -> overlapping.contains(thread.pid()))
                             .toList(),
@@ -175,7 +172,7 @@ final class AuditRules {
         }
     }
 
-    private void report(String kind, List<HostThread> concerned, String summary) {
+    private void report(FindingKind kind, List<HostThread> concerned, String summary) {
         List<String> commands = Exports.PINNING_ORDER.stream()
                 .flatMap(role -> concerned.stream().filter(thread -> thread.role() == role))
                 .flatMap(thread -> plan
@@ -187,7 +184,7 @@ final class AuditRules {
         String remedy = commands.isEmpty()
                 ? "The plan cannot mend it: allow the job more cores, or say which device the process drives."
                 : commands.size() > LISTED_COMMANDS
-                        ? "Run the plan's script (--export script), which has these " + commands.size()
+                        ? "Run the plan's script (Export.SCRIPT), which has these " + commands.size()
                                 + " taskset commands."
                         : String.join("; ", commands);
         findings.add(Finding.of(

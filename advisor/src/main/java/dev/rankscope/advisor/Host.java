@@ -80,6 +80,7 @@ public final class Host {
         for (Path file : files) {
             try {
                 Descriptions.read(file, facts);
+                facts.files.add(file);
                 host = new Host(facts.copy());
             } catch (IOException e) {
                 throw InputException.unreadable(file, e);
@@ -105,7 +106,7 @@ public final class Host {
 
     /**
      * Returns this machine as a running job sees it: with the threads of a process and its descendants, their
-     * environment, and their cgroup's CPUs.
+     * environment, and their cgroup's CPUs. Call it again for each further process of a job that has no common launcher.
      *
      * @throws InputException if there is no such process
      */
@@ -170,6 +171,10 @@ public final class Host {
     /** Returns the variables that choose devices. The rest of an environment is never kept. */
     Map<String, String> environment() {
         return facts.environment;
+    }
+
+    List<Path> files() {
+        return facts.files;
     }
 
     List<String> warnings() {

@@ -31,6 +31,7 @@ public final class HostBuilder {
     final Map<String, String> environment = new HashMap<>();
     final Map<Integer, HostThread> threads = new LinkedHashMap<>();
     final List<String> warnings = new ArrayList<>();
+    final List<Path> files = new ArrayList<>();
 
     /** Devices that a management tool numbered. */
     final SortedMap<Integer, Device> numbered = new TreeMap<>();
@@ -49,6 +50,7 @@ public final class HostBuilder {
     Optional<CpuSet> allowed = Optional.empty();
     Optional<CpuSet> allowedNodes = Optional.empty();
     boolean singleThreaded;
+    boolean hasProcess;
 
     HostBuilder() {}
 
@@ -176,11 +178,13 @@ public final class HostBuilder {
         copy.environment.putAll(environment);
         copy.threads.putAll(threads);
         copy.warnings.addAll(warnings);
+        copy.files.addAll(files);
         copy.numbered.putAll(numbered);
         copy.onBus.putAll(onBus);
         copy.logicIds.putAll(logicIds);
         copy.busIds.putAll(busIds);
         copy.root = root;
+        copy.hasProcess = hasProcess;
         copy.online = online;
         copy.allowed = allowed;
         copy.allowedNodes = allowedNodes;

@@ -1,6 +1,6 @@
 package dev.rankscope.advisor;
 
-import com.google.common.base.CharMatcher;
+import dev.rankscope.core.internal.Text;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -32,6 +32,6 @@ public record HostThread(int pid, int tid, String name, int device, int localRan
 
     /** Returns its id and name, with nothing that could end a line or a comment. */
     String label() {
-        return tid + " (" + CharMatcher.javaIsoControl().replaceFrom(name, '?') + ")";
+        return tid + " (" + Text.line(name) + ")";
     }
 }

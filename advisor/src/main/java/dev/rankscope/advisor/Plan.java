@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import dev.rankscope.core.Chart;
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.Verdict;
@@ -87,7 +88,7 @@ public final class Plan extends Result {
         }
         List<Finding> findings = planner.compromises.entrySet().stream()
                 .map(lost -> Finding.of(
-                        "too-few-cores",
+                        FindingKind.TOO_FEW_CORES,
                         lost.getValue(),
                         lost.getKey() + ", on " + Text.numbered("rank", lost.getValue()) + ".",
                         "Allow the job more whole cores near its devices, or run fewer ranks on this host."))
@@ -96,6 +97,7 @@ public final class Plan extends Result {
                         + (findings.isEmpty() ? "." : ", with compromises."))
                 .findings(findings)
                 .warnings(planner.warnings)
+                .inputs(host.files())
                 .table(Table.of("plan", "CPUs and memory by rank and role", rows)
                         .column("rank", row -> row.rank == null ? null : row.rank.rank())
                         .column(

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Reads a running job from {@code /proc}: a process, its descendants, and the Ascend driver's queue threads. */
@@ -35,11 +36,23 @@ final class Processes {
                     .add(other);
         }
         // The process's own mask is what is being judged, so only its cgroup limits the plan.
-        host.allowed = files.cpuset("proc/" + pid, "cpus");
-        host.allowedNodes = files.cpuset("proc/" + pid, "mems");
-        host.environment.clear();
+        Optional<CpuSet> cpus = files.cpuset("proc/" + pid, "cpus");
+        Optional<CpuSet> nodes = files.cpuset("proc/" + pid, "mems");
         Map<String, String> environment = files.environment("proc/" + pid);
-        environment.forEach(host::environment);
+        if (host.hasProcess) {
+            // The job may use what any of its processes may, and no limit on one is no limit on the job.
+            host.allowed = host.allowed.flatMap(earlier -> cpus.map(earlier::or));
+            host.allowedNodes = host.allowedNodes.flatMap(earlier -> nodes.map(earlier::or));
+            host.environment.keySet().retainAll(environment.keySet());
+            host.environment.replaceAll(
+                    (name, earlier) -> Visibility.union(earlier, environment.getOrDefault(name, "")));
+        } else {
+            host.allowed = cpus;
+            host.allowedNodes = nodes;
+            host.environment.clear();
+            environment.forEach(host::environment);
+            host.hasProcess = true;
+        }
         if (environment.isEmpty()) {
             host.warnings.add("The environment of process " + pid
                     + " cannot be read, so every device is taken as visible. Run as its user.");

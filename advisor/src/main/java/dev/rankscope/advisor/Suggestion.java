@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.internal.Text;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -21,13 +22,13 @@ import java.util.stream.Stream;
 
 /** The binding advice as a Markdown document. Immutable: each option returns a new one. */
 public final class Suggestion {
-    private static final ImmutableList<List<String>> CHECKS = ImmutableList.of(
-            List.of(AuditRules.MAIN_SHARED),
-            List.of(AuditRules.QUEUE_UNBOUND, AuditRules.QUEUE_CROWDED),
-            List.of(AuditRules.REMOTE),
-            List.of(AuditRules.DATA_MIXED),
-            List.of(AuditRules.CONFINED),
-            List.of(AuditRules.OVERLAP));
+    private static final ImmutableList<List<FindingKind>> CHECKS = ImmutableList.of(
+            List.of(FindingKind.MAIN_CORE_SHARED),
+            List.of(FindingKind.SQ_TASK_UNBOUND, FindingKind.SQ_TASK_CROWDED),
+            List.of(FindingKind.REMOTE_NODE),
+            List.of(FindingKind.DATALOADER_NOT_ISOLATED),
+            List.of(FindingKind.SINGLE_CPU),
+            List.of(FindingKind.OVERLAPPING_RANKS));
 
     private final Plan plan;
     private final Language language;
@@ -100,8 +101,8 @@ public final class Suggestion {
                 .append(words.getProperty("checklist"));
         Audit audit = Audit.of(plan);
         boolean judged = new AuditRules(plan).doubt().isEmpty();
-        for (List<String> kinds : CHECKS) {
-            if (queue || !kinds.contains(AuditRules.QUEUE_UNBOUND)) {
+        for (List<FindingKind> kinds : CHECKS) {
+            if (queue || !kinds.contains(FindingKind.SQ_TASK_UNBOUND)) {
                 out.append(
                                 judged
                                                 && kinds.stream()

@@ -8,9 +8,11 @@ import com.google.common.primitives.Ints;
 import dev.rankscope.core.InputException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Which devices a job sees, and in which order. */
@@ -48,6 +50,18 @@ final class Visibility {
                 yield select(all, CUDA, environment, false, warnings);
             }
         };
+    }
+
+    /** Returns the devices of two processes' lists as one list, in the numeric order that every runtime accepts. */
+    static String union(String one, String other) {
+        return one.equals(other)
+                ? one
+                : Splitter.on(',')
+                        .omitEmptyStrings()
+                        .splitToStream(one + "," + other)
+                        .distinct()
+                        .sorted(Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder()))
+                        .collect(Collectors.joining(","));
     }
 
     /** As the runtimes do, this stops at the first entry that is not valid. */

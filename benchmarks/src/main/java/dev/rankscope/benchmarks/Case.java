@@ -155,6 +155,7 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
                 name,
                 () -> AtomicFile.write(
                         Inputs.ROOT.resolve("target/inputs/script.jsh"),
+                        List.of(),
                         out -> out.write("var input = Path.of(URI.create(\""
                                 + data.get().toUri() + "\"))\n" + "System.out.println(" + expression + ")\n/exit\n")),
                 expected);

@@ -33,7 +33,7 @@ import org.openjdk.jmh.annotations.Warmup;
 public class CollectivesBenchmark {
     private final Path folder = Inputs.ascend("ascend-64", Inputs.wide(64));
     private final List<Capture.Outcome> loaded = List.of(
-            new Capture.Outcome(Profile.open(folder).load(SlowRanks.NEEDS).list(), null));
+            Capture.Outcome.of(Profile.open(folder).load(SlowRanks.NEEDS).list()));
     private final Report report = Report.of(diagnose(), vote());
 
     @Benchmark

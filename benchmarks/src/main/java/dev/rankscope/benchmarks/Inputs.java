@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 
@@ -51,7 +52,7 @@ final class Inputs {
     static Path jobLog(int jobs, double load) {
         return made(
                         "jobs-" + jobs + "-" + load,
-                        folder -> AtomicFile.write(folder.resolve("jobs.swf"), out -> {
+                        folder -> AtomicFile.write(folder.resolve("jobs.swf"), List.of(), out -> {
                             SplittableRandom random = new SplittableRandom(1);
                             out.write("; MaxProcs: 1024\n");
                             double submit = 0;

@@ -26,18 +26,16 @@ import org.openjdk.jmh.annotations.Warmup;
 @Measurement(iterations = 3, time = 1)
 @Fork(1)
 public class WireBenchmark {
-    private final Capture.Outcome rank = new Capture.Outcome(
-            Cluster.of(2, 1, 1)
-                    .steps(20)
-                    .layers(40)
-                    .microBatches(12)
-                    .withoutCompute()
-                    .simulate()
-                    .profile()
-                    .load(SlowRanks.NEEDS)
-                    .list()
-                    .subList(0, 1),
-            null);
+    private final Capture.Outcome rank = Capture.Outcome.of(Cluster.of(2, 1, 1)
+            .steps(20)
+            .layers(40)
+            .microBatches(12)
+            .withoutCompute()
+            .simulate()
+            .profile()
+            .load(SlowRanks.NEEDS)
+            .list()
+            .subList(0, 1));
     private byte[] packed = {};
 
     @Setup

@@ -90,9 +90,8 @@ final class Dates {
         }
         // Nobody writes the month first with dots.
         if (!doubtful.isEmpty() && proven.isEmpty() && !doubtful.contains(".")) {
-            throw new InputException(
-                    file + " has dates such as " + doubtful
-                            + ", and none shows whether day or month comes first. Say so with --dates day-first or month-first, or JobLog.reader().dateOrder.");
+            throw new InputException(file + " has dates such as " + doubtful
+                    + ", and none shows whether day or month comes first. Say so with JobLog.reader().dateOrder.");
         }
         return Optional.of(LogReader.DateOrder.MONTH_FIRST)
                 .filter(order -> !doubtful.isEmpty() && proven.contains(order));

@@ -13,14 +13,14 @@ import java.util.OptionalInt;
 
 /** The jobs of an accounting log, in file order. Immutable. */
 public final class JobLog {
-    private final String name;
+    private final Optional<Path> file;
     private final ImmutableList<Job> jobs;
     private final OptionalInt capacity;
     private final ImmutableMultiset<String> skipped;
     private final ImmutableList<String> warnings;
 
-    JobLog(String name, List<Job> jobs, OptionalInt capacity, Multiset<String> skipped, List<String> warnings) {
-        this.name = name;
+    JobLog(Optional<Path> file, List<Job> jobs, OptionalInt capacity, Multiset<String> skipped, List<String> warnings) {
+        this.file = file;
         this.jobs = ImmutableList.copyOf(jobs);
         this.capacity = capacity;
         this.skipped = ImmutableMultiset.copyOf(skipped);
@@ -48,7 +48,7 @@ public final class JobLog {
 
     /** Returns a log of jobs made in code. */
     public static JobLog of(List<Job> jobs) {
-        return new JobLog("The log", jobs, OptionalInt.empty(), ImmutableMultiset.of(), List.of());
+        return new JobLog(Optional.empty(), jobs, OptionalInt.empty(), ImmutableMultiset.of(), List.of());
     }
 
     /** Returns the jobs that could be read, including those that a replay will skip. */
@@ -72,11 +72,15 @@ public final class JobLog {
     }
 
     String name() {
-        return name;
+        return file.map(Path::toString).orElse("The log");
+    }
+
+    List<Path> files() {
+        return file.stream().toList();
     }
 
     @Override
     public String toString() {
-        return Text.count(jobs.size(), "job") + " in " + name;
+        return Text.count(jobs.size(), "job") + " in " + Text.line(name());
     }
 }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /** Collects what the readers of all formats find. */
@@ -65,10 +66,10 @@ final class LogBuilder {
     }
 
     void malformed(long line, Malformed fault) {
-        String message = file + " line " + line + ": " + fault.getMessage() + ".";
+        String message = " line " + line + ": " + fault.getMessage() + ".";
         if (skipped.add(MALFORMED, 1) < LISTED_LINES) {
-            warnings.add(message + " The row is skipped.");
-            firstFault = firstFault.isEmpty() ? message : firstFault;
+            warnings.add(file.getFileName() + message + " The row is skipped.");
+            firstFault = firstFault.isEmpty() ? file + message : firstFault;
         }
     }
 
@@ -81,6 +82,6 @@ final class LogBuilder {
                     file
                             + " has only job steps, whose ids hold a dot. Export the jobs with sacct -X, and keep their ids whole.");
         }
-        return new JobLog(file.toString(), jobs, capacity, skipped, warnings);
+        return new JobLog(Optional.of(file), jobs, capacity, skipped, warnings);
     }
 }

@@ -9,7 +9,9 @@ import com.google.common.collect.TreeMultiset;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.Progress;
 import dev.rankscope.core.internal.Text;
+import dev.rankscope.core.internal.Threading;
 import dev.rankscope.core.internal.Workers;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -31,28 +33,28 @@ public final class Replay {
     private final OptionalInt capacity;
     private final Range<Long> submitted;
     private final long ganttUntil;
-    private final Workers workers;
+    private final Threading threading;
 
     /** The jobs that can be replayed, and why the others cannot. */
-    record Prepared(Workload work, ImmutableMultiset<String> skipped, List<String> warnings) {}
+    record Prepared(Workload work, ImmutableMultiset<String> skipped, List<String> warnings, List<Path> inputs) {}
 
-    private Replay(JobLog log, OptionalInt capacity, Range<Long> submitted, long ganttUntil, Workers workers) {
+    private Replay(JobLog log, OptionalInt capacity, Range<Long> submitted, long ganttUntil, Threading threading) {
         this.log = log;
         this.capacity = capacity;
         this.submitted = submitted;
         this.ganttUntil = ganttUntil;
-        this.workers = workers;
+        this.threading = threading;
     }
 
     /** Starts a replay of a log, on the capacity that its header states, if any. */
     public static Replay of(JobLog log) {
-        return new Replay(log, log.capacity(), Range.all(), Long.MAX_VALUE, Workers.DEFAULT);
+        return new Replay(log, log.capacity(), Range.all(), Long.MAX_VALUE, Threading.DEFAULT);
     }
 
     /** Sets the number of processors or GPUs. */
     public Replay capacity(int count) {
         checkArgument(count > 0, "capacity must be positive: %s", count);
-        return new Replay(log, OptionalInt.of(count), submitted, ganttUntil, workers);
+        return new Replay(log, OptionalInt.of(count), submitted, ganttUntil, threading);
     }
 
     /** Keeps the jobs submitted on these days, both included: by the log's local time, or UTC where it has epoch seconds. */
@@ -63,23 +65,28 @@ public final class Replay {
                 capacity,
                 Range.closedOpen(first.toEpochDay() * 86_400, (last.toEpochDay() + 1) * 86_400),
                 ganttUntil,
-                workers);
+                threading);
     }
 
     /** Cuts the Gantt charts at this time after the first submission. */
     public Replay ganttUntil(Duration moment) {
         checkArgument(!moment.isNegative(), "moment must not be negative: %s", moment);
-        return new Replay(log, capacity, submitted, moment.toSeconds(), workers);
+        return new Replay(log, capacity, submitted, moment.toSeconds(), threading);
     }
 
     /** Borrows helper threads from an executor. The calling thread works too. */
     public Replay executor(Executor executor) {
-        return new Replay(log, capacity, submitted, ganttUntil, workers.on(executor));
+        return new Replay(log, capacity, submitted, ganttUntil, threading.on(executor));
+    }
+
+    /** Uses at most so many threads, the caller's included. The default is one for each processor. */
+    public Replay parallelism(int threads) {
+        return new Replay(log, capacity, submitted, ganttUntil, threading.limitedTo(threads));
     }
 
     /** Reports how far a comparison or a search has come. */
     public Replay progress(Progress listener) {
-        return new Replay(log, capacity, submitted, ganttUntil, workers.reportingTo(listener));
+        return new Replay(log, capacity, submitted, ganttUntil, threading.reportingTo(listener));
     }
 
     /**
@@ -103,20 +110,22 @@ public final class Replay {
                 "Give at least one policy, and each name once: %s",
                 List.of(policies));
         Prepared prepared = prepare();
-        return Schedules.of(
-                prepared,
-                workers.map("Replaying", policies.length, i -> Schedule.simulate(prepared.work, policies[i])),
-                ganttUntil);
+        try (Workers workers = threading.open()) {
+            return Schedules.of(
+                    prepared,
+                    workers.map("Replaying", policies.length, i -> Schedule.simulate(prepared.work, policies[i])),
+                    ganttUntil);
+        }
     }
 
     /** Starts a search for priority weights on this log. */
     public Tuner tuner() {
-        return new Tuner(this::prepare, workers);
+        return new Tuner(this::prepare, threading);
     }
 
     private Prepared prepare() {
         int processors = capacity.orElseThrow(() -> new InputException(log.name()
-                + " does not state the machine's size. Give it with --capacity N or Replay.capacity; the largest job needs "
+                + " does not state the machine's size. Give it with Replay.capacity; the largest job needs "
                 + log.jobs().stream().mapToInt(Job::size).max().orElse(0) + "."));
         Multiset<String> skipped = TreeMultiset.create(log.skipped());
         List<Job> jobs = new ArrayList<>(log.jobs().size());
@@ -149,6 +158,6 @@ public final class Replay {
         if (!skipped.isEmpty()) {
             warnings.add("Skipped " + Text.count(skipped.size(), "job") + " (" + reasons + ").");
         }
-        return new Prepared(new Workload(jobs, processors), ImmutableMultiset.copyOf(skipped), warnings);
+        return new Prepared(new Workload(jobs, processors), ImmutableMultiset.copyOf(skipped), warnings, log.files());
     }
 }

@@ -1,10 +1,16 @@
 package dev.rankscope.scheduling;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Ints;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Tree;
+import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -13,11 +19,59 @@ import tools.jackson.jr.ob.JSON;
 
 /** Reads {@code sacct --json}, one job at a time. */
 final class SacctJson {
+    /** A job's other fields, such as its thousands of steps, are skipped without being kept. */
+    private static final ImmutableSet<String> FIELDS = ImmutableSet.of("job_id", "user", "qos", "time", "tres");
+
+    /** A thousand times what those fields take in a real export, and little enough to hold as objects. */
+    private static final int MAX_FIELD_CHARS = 1 << 20;
+
     private SacctJson() {}
+
+    /** Stops a parser that is building one field, before that fills the memory. */
+    private static final class FieldLimit extends FilterReader {
+        private final Path file;
+        long left = Long.MAX_VALUE;
+
+        FieldLimit(Reader in, Path file) {
+            super(in);
+            this.file = file;
+        }
+
+        @Override
+        public int read(char[] target, int offset, int wanted) throws IOException {
+            int count = in.read(target, offset, wanted);
+            left -= count;
+            if (left < 0) {
+                throw new InputException(
+                        file + " has a field past the limit of 1 MB, which no job has. Check the path.");
+            }
+            return count;
+        }
+    }
+
+    private static Tree fields(JsonParser parser, FieldLimit in) {
+        Map<String, @Nullable Object> fields = new HashMap<>();
+        if (!parser.isExpectedStartObjectToken()) {
+            parser.skipChildren();
+            return new Tree(fields);
+        }
+        for (String key = parser.nextName(); key != null; key = parser.nextName()) {
+            parser.nextToken();
+            if (FIELDS.contains(key)) {
+                in.left = MAX_FIELD_CHARS;
+                fields.put(key, JSON.std.anyFrom(parser));
+                in.left = Long.MAX_VALUE;
+            } else {
+                parser.skipChildren();
+            }
+        }
+        return new Tree(fields);
+    }
 
     static void read(Reader in, boolean gpus, LogBuilder log) throws IOException {
         boolean found = false;
-        try (JsonParser parser = JSON.std.createParser(in)) {
+        FieldLimit limited = new FieldLimit(in, log.file);
+        try (JsonParser parser = JSON.std.createParser(limited)) {
             parser.nextToken();
             for (String key = parser.nextName(); key != null; key = parser.nextName()) {
                 boolean jobs = parser.nextToken() == JsonToken.START_ARRAY && key.equals("jobs");
@@ -25,7 +79,7 @@ final class SacctJson {
                 while (jobs && parser.nextToken() != JsonToken.END_ARRAY) {
                     long line = parser.currentTokenLocation().getLineNr();
                     try {
-                        job(new Tree(JSON.std.anyFrom(parser)), gpus, log);
+                        job(fields(parser, limited), gpus, log);
                     } catch (LogBuilder.Malformed e) {
                         log.malformed(line, e);
                     }

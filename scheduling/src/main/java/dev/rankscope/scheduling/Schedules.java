@@ -70,6 +70,7 @@ public final class Schedules extends Result {
                         + Metrics.time(best.metrics().meanWait()) + (others.isEmpty() ? "" : ", against " + others)
                         + ". Replayed " + Text.count(work.count(), "job") + " on a capacity of " + work.capacity + ".")
                 .warnings(log.warnings())
+                .inputs(log.inputs())
                 .table(Metrics.addTo(
                                 Table.of("metrics", "Metrics by policy, in seconds", shown)
                                         .column("policy", Schedule::name),

@@ -1,6 +1,5 @@
 package dev.rankscope.scheduling;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Throwables;
@@ -94,7 +93,7 @@ final class TableLog {
                     throw new InputException(
                             log.file + " has no column " + name + ". Check the name against its header.");
                 });
-        log.warnings.addAll(layout.mapper.assumptions(log.file));
+        log.warnings.addAll(layout.mapper.assumptions(log.file.getFileName()));
     }
 
     private InputException noHeader(List<Layout> layouts) {
@@ -105,14 +104,11 @@ final class TableLog {
                         .map(best -> log.file + " has no column for " + Text.some(best.mapper.missing())
                                 + (best.mapper.slurm
                                         ? ". Export it with: sacct -a -X -P -o JobID,User,Submit,Start,End,ElapsedRaw,NCPUS,AllocTRES,Timelimit,QOS"
-                                        : ". Say which it is with --columns "
-                                                + Ascii.toLowerCase(best.mapper
-                                                        .missing()
-                                                        .get(0)
-                                                        .name()) + "=NAME or JobLog.reader().column."))
+                                        : ". Say which it is with JobLog.reader().column(Column."
+                                                + best.mapper.missing().get(0).name() + ", name)."))
                         .orElse(
                                 log.file
-                                        + " is no job log that is known: it is not SWF or JSON, and has no header that names a submit time, run time and size. Name its columns with --columns, or with --header if it has no header row."));
+                                        + " is no job log that is known: it is not SWF or JSON, and has no header that names a submit time, run time and size. Name its columns with JobLog.reader().column, or with JobLog.reader().header if it has no header row."));
     }
 
     void read(BufferedReader in) throws IOException {

@@ -7,6 +7,7 @@ import dev.rankscope.core.InputException;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.internal.Text;
+import dev.rankscope.core.internal.Threading;
 import dev.rankscope.core.internal.Workers;
 import io.jenetics.DoubleChromosome;
 import io.jenetics.DoubleGene;
@@ -50,7 +51,7 @@ public final class Tuner {
     private static final double MARGIN = 0.8;
 
     private final Supplier<Replay.Prepared> log;
-    private final Workers workers;
+    private final Threading threading;
     private final Goal goal;
     private final int generations;
     private final long seed;
@@ -59,13 +60,13 @@ public final class Tuner {
 
     private record Row(String policy, String part, Metrics metrics) {}
 
-    Tuner(Supplier<Replay.Prepared> log, Workers workers) {
-        this(log, workers, new Goal("mean bounded slowdown", Metrics::meanBoundedSlowdown, 1.5), 20, 1);
+    Tuner(Supplier<Replay.Prepared> log, Threading threading) {
+        this(log, threading, new Goal("mean bounded slowdown", Metrics::meanBoundedSlowdown, 1.5), 20, 1);
     }
 
-    private Tuner(Supplier<Replay.Prepared> log, Workers workers, Goal goal, int generations, long seed) {
+    private Tuner(Supplier<Replay.Prepared> log, Threading threading, Goal goal, int generations, long seed) {
         this.log = log;
-        this.workers = workers;
+        this.threading = threading;
         this.goal = goal;
         this.generations = generations;
         this.seed = seed;
@@ -73,24 +74,24 @@ public final class Tuner {
 
     /** Sets what to minimise, such as {@code Metrics::meanWait}; the mean bounded slowdown by default. */
     public Tuner minimising(String name, ToDoubleFunction<Metrics> metric) {
-        return new Tuner(log, workers, new Goal(name, metric, goal.waitFactor), generations, seed);
+        return new Tuner(log, threading, new Goal(name, metric, goal.waitFactor), generations, seed);
     }
 
     /** Limits the longest wait to a multiple of EASY's; 1.5 by default. */
     public Tuner longestWait(double timesEasy) {
         checkArgument(timesEasy > 0, "timesEasy must be positive: %s", timesEasy);
-        return new Tuner(log, workers, new Goal(goal.name, goal.metric, timesEasy), generations, seed);
+        return new Tuner(log, threading, new Goal(goal.name, goal.metric, timesEasy), generations, seed);
     }
 
     /** Sets the length of the search; 20 generations by default, each of up to 24 replays. */
     public Tuner generations(int count) {
         checkArgument(count > 0, "count must be positive: %s", count);
-        return new Tuner(log, workers, goal, count, seed);
+        return new Tuner(log, threading, goal, count, seed);
     }
 
     /** Sets the seed. */
     public Tuner seed(long value) {
-        return new Tuner(log, workers, goal, generations, value);
+        return new Tuner(log, threading, goal, generations, value);
     }
 
     /**
@@ -108,7 +109,10 @@ public final class Tuner {
         Workload train = new Workload(all.jobs.subList(0, all.count() / 2), all.capacity);
         Workload test = new Workload(all.jobs.subList(all.count() / 2, all.count()), all.capacity);
         Metrics easyTrain = Schedule.simulate(train, Policy.easy()).metrics();
-        double[] genes = search(train, easyTrain);
+        double[] genes;
+        try (Workers workers = threading.open()) {
+            genes = search(train, easyTrain, workers);
+        }
         Policy policy = policy(genes, easyTrain);
         List<Schedule> unseen = List.of(Schedule.simulate(test, Policy.easy()), Schedule.simulate(test, policy));
         Metrics easy = unseen.get(0).metrics();
@@ -134,6 +138,7 @@ public final class Tuner {
         return new Tuning(
                 Result.builder(summary)
                         .warnings(prepared.warnings())
+                        .inputs(prepared.inputs())
                         .table(Metrics.addTo(
                                         Table.of("tuning", "Metrics on each half of the log, in seconds", rows)
                                                 .column("policy", Row::policy)
@@ -156,7 +161,7 @@ public final class Tuner {
                 better);
     }
 
-    private double[] search(Workload train, Metrics easy) {
+    private double[] search(Workload train, Metrics easy, Workers workers) {
         double limit = Math.max(1, Math.max(Math.min(1, goal.waitFactor), MARGIN * goal.waitFactor) * easy.maxWait());
         ToDoubleFunction<Genotype<DoubleGene>> cost = genotype -> {
             Metrics metrics =

@@ -45,7 +45,7 @@ class JobLogTest {
         String doubtful = "submit,runtime,cores\n04/05/2020 10:00,1,1\n";
         assertThatThrownBy(() -> JobLog.open(file(doubtful)))
                 .isInstanceOf(InputException.class)
-                .hasMessageContainingAll("04/05/2020", "--dates");
+                .hasMessageContainingAll("04/05/2020", "dateOrder");
         assertThat(JobLog.open(file(doubtful + "04/30/2020 10:00,1,1\n")).jobs().get(0))
                 .isEqualTo(JobLog.reader()
                         .dateOrder(LogReader.DateOrder.MONTH_FIRST)
@@ -80,5 +80,19 @@ class JobLogTest {
                 """));
         assertThat(json.jobs()).containsExactly(new Job("2", "ann", 5, 3, 4, 120, 6, ""));
         assertThat(json.skipped()).hasSize(1);
+    }
+
+    @Test
+    void aHugeJsonFieldIsRefusedAndAHugeListOfStepsIsNot(@TempDir Path scratch) throws IOException {
+        String huge = "[" + "{},\n".repeat(1 << 19) + "{}]";
+        String job = "{\"jobs\":[{\"job_id\":1,\"time\":{\"submission\":1,\"start\":2,\"end\":5},\"%s\":%s}]}";
+        assertThat(JobLog.open(Files.writeString(scratch.resolve("steps.json"), job.formatted("steps", huge)))
+                        .jobs())
+                .extracting(Job::runTime)
+                .containsExactly(3L);
+        Path tres = Files.writeString(scratch.resolve("tres.json"), job.formatted("tres", huge));
+        assertThatThrownBy(() -> JobLog.open(tres))
+                .isInstanceOf(InputException.class)
+                .hasMessageContaining("limit");
     }
 }

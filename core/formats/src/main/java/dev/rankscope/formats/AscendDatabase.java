@@ -38,7 +38,7 @@ final class AscendDatabase {
     /** Reads what is needed, and the rank too unless the caller knows it. */
     static void read(Path file, Needs needs, boolean rankKnown, RankRecorder recorder, AscendMetadata metadata)
             throws IOException {
-        Database.read(file, database -> {
+        Database.read(file, recorder::warn, database -> {
             if (!database.has("STRING_IDS")) {
                 throw new InputException(file
                         + " is named like an Ascend profile, but has no STRING_IDS table. Export or copy it again.");

@@ -67,6 +67,7 @@ final class AscendSummaries {
         } else {
             Database.read(
                     file,
+                    recorder::warn,
                     database -> database.eachOf(
                             "CommAnalyzerTime",
                             "SELECT step, hccl_op_name, group_name, start_timestamp, elapse_time FROM CommAnalyzerTime",
@@ -105,6 +106,7 @@ final class AscendSummaries {
         } else {
             Database.read(
                     file,
+                    recorder::warn,
                     database -> database.eachOf(
                             "CommAnalyzerMatrix",
                             "SELECT hccl_op_name, group_name, src_rank || '-' || dst_rank, transport_type, transit_size, transit_time FROM CommAnalyzerMatrix",

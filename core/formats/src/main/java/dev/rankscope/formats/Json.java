@@ -27,7 +27,7 @@ final class Json {
 
     private Json() {}
 
-    /** Reads the value at which the parser stands, with exact decimals. */
+    /** Reads the value at which the parser stands, with exact decimals. One past the limits is a {@code StreamConstraintsException}. */
     static Tree tree(JsonParser parser) {
         return new Tree(value(parser));
     }
@@ -40,7 +40,7 @@ final class Json {
     }
 
     private static @Nullable Object value(JsonParser parser) {
-        return parser.currentToken() == null ? null : Trees.READER.anyFrom(parser);
+        return parser.currentToken() == null ? null : Trees.READER.anyFrom(new BoundedParser(parser));
     }
 
     /** Loaded on first use, since many profiles need no tree. */

@@ -98,7 +98,9 @@ public final class KinetoFormat implements ProfileFormat {
             if (current.isTrace()) {
                 traces.add(current);
             }
-            current = new KinetoTrace(source, needs);
+            if (!current.isBlank()) {
+                current = new KinetoTrace(source, needs);
+            }
         }
     }
 }

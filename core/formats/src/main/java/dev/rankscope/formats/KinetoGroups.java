@@ -32,6 +32,7 @@ final class KinetoGroups {
                     .splitToStream(ranks)
                     .map(Ints::tryParse)
                     .filter(Objects::nonNull)
+                    .limit(RankRecorder.MAX_RANKS)
                     .toList();
             if (!members.isEmpty()) {
                 groups.put(

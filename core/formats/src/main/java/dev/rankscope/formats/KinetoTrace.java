@@ -29,6 +29,7 @@ final class KinetoTrace {
     private final Set<Long> stepProcesses = new HashSet<>();
     private Tree distributed = new Tree(null);
     private boolean isTrace;
+    private boolean hasHeader;
     private boolean hasDevice;
     private long timeless;
 
@@ -41,7 +42,13 @@ final class KinetoTrace {
         return isTrace;
     }
 
+    /** Returns whether nothing has been heard, so that this can serve for the next document. */
+    boolean isBlank() {
+        return !isTrace && !hasHeader;
+    }
+
     void header(String key, Tree value) {
+        hasHeader = true;
         switch (key) {
             case "distributedInfo" -> distributed = value;
             case "baseTimeNanoseconds" -> recorder.timeOrigin(value.number(0));

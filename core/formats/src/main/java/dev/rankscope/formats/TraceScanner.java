@@ -126,7 +126,8 @@ final class TraceScanner {
             } catch (StreamConstraintsException e) {
                 throw new InputException(
                         file + " is past the limits of " + Json.MAX_DEPTH + " levels of nesting, " + Json.MAX_TOKEN
-                                + " characters in a string and 1000 in a number. Check that it is a trace.",
+                                + " characters in a string, 1000 in a number and " + BoundedParser.MAX_TOKENS
+                                + " items in a header or argument. Check that it is a trace.",
                         e);
             } catch (StreamReadException e) {
                 more = inEvents ? recoverEvent() : recoverHeader();

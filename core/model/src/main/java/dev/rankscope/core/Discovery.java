@@ -59,7 +59,9 @@ final class Discovery {
                         public FileVisitResult visitFileFailed(Path file, IOException failure) {
                             if (!(failure instanceof FileSystemLoopException)) {
                                 unreadable.add(new Capture.Outcome(
-                                        ImmutableList.of(), InputException.unreadable(file, failure)));
+                                        ImmutableList.of(),
+                                        InputException.unreadable(Path.of(Text.below(root, file)), failure),
+                                        ImmutableList.of()));
                             }
                             return FileVisitResult.CONTINUE;
                         }

@@ -1,5 +1,7 @@
 package dev.rankscope.core;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedSet;
@@ -27,6 +29,19 @@ public record Finding(
         String remedy,
         Optional<Duration> savedPerStep,
         ImmutableMap<String, Object> details) {
+
+    /** Replaces control characters, so that a name from a file cannot start a line of its own. */
+    public Finding {
+        kind = Text.line(kind);
+        summary = Text.line(summary);
+        evidence = evidence.stream().map(Text::line).collect(toImmutableList());
+        remedy = Text.line(remedy);
+    }
+
+    /** Returns a finding of a built-in kind, with no evidence, saving or details yet. */
+    public static Finding of(FindingKind kind, Collection<Integer> ranks, String summary, String remedy) {
+        return of(kind.toString(), ranks, summary, remedy);
+    }
 
     /** Returns a finding with no evidence, saving or details yet. */
     public static Finding of(String kind, Collection<Integer> ranks, String summary, String remedy) {

@@ -1,5 +1,6 @@
 package dev.rankscope.core;
 
+import dev.rankscope.core.internal.Text;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -10,12 +11,12 @@ public final class InputException extends RuntimeException {
 
     /** Reports a fault that has no underlying exception. */
     public InputException(String message) {
-        super(message);
+        super(Text.line(message));
     }
 
     /** Reports a fault and keeps its cause. */
     public InputException(String message, Throwable cause) {
-        super(message, cause);
+        super(Text.line(message), cause);
     }
 
     /** Reports that the operating system could not supply a file. */
@@ -23,7 +24,8 @@ public final class InputException extends RuntimeException {
         return new InputException(
                 cause instanceof NoSuchFileException
                         ? file + " does not exist. Check the path."
-                        : file + " cannot be read (" + cause + "). Check its permissions, or copy it again.",
+                        : file + " cannot be read (" + Text.reason(cause)
+                                + "). Check its permissions, or copy it again.",
                 cause);
     }
 }

@@ -9,20 +9,19 @@ import dev.rankscope.core.data.Capture;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.RankRecorder;
 import dev.rankscope.core.data.Ranks;
+import dev.rankscope.core.internal.AnalysisContext;
+import dev.rankscope.core.internal.ProfileCache;
+import dev.rankscope.core.internal.ProfileHandle;
 import dev.rankscope.core.internal.Text;
-import dev.rankscope.core.internal.Workers;
+import dev.rankscope.core.internal.Threading;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
-import java.util.function.IntFunction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A cheap handle on the ranks of one job. Thread-safe.
@@ -30,35 +29,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Nothing is read until an analysis asks. Ranks are then read in parallel and kept, so later analyses that need no
  * more read nothing. An interrupted call throws {@link CancellationException} and leaves the flag set.
  */
-public final class Profile {
-    private final Shared shared;
-    private final Workers workers;
-
-    /** Reads every capture of a profile. */
-    private interface Loader {
-        List<Capture.Outcome> load(Needs needs, Workers workers);
-    }
-
-    /** What the copies of one handle have in common. */
-    private static final class Shared {
-        final String name;
-        final Loader loader;
-        final ReentrantLock lock = new ReentrantLock();
-        final Map<Class<?>, Object> derived = new HashMap<>();
-        Needs needs = Needs.of();
-
-        @Nullable
-        Ranks ranks;
-
-        Shared(String name, Loader loader) {
-            this.name = name;
-            this.loader = loader;
-        }
-    }
-
-    private Profile(Shared shared, Workers workers) {
-        this.shared = shared;
-        this.workers = workers;
+@SuppressWarnings("exports") // The superclass has no public member.
+public final class Profile extends ProfileHandle {
+    private Profile(ProfileCache cache, Threading threading) {
+        super(cache, threading);
     }
 
     /**
@@ -69,12 +43,16 @@ public final class Profile {
     public static Profile open(Path path) {
         List<Capture.Outcome> unlisted = new ArrayList<>();
         List<Capture> captures = Discovery.in(path, unlisted);
-        Loader loader = (needs, workers) -> ImmutableList.<Capture.Outcome>builder()
-                .addAll(workers.map(
-                        "Reading ranks", captures.size(), i -> captures.get(i).read(needs)))
+        ProfileCache.Loader loader = (needs, context) -> ImmutableList.<Capture.Outcome>builder()
+                .addAll(context.workers()
+                        .map(
+                                context.progress(),
+                                "Reading ranks",
+                                captures.size(),
+                                i -> captures.get(i).read(needs, path)))
                 .addAll(unlisted)
                 .build();
-        return new Profile(new Shared(path.toString(), loader), Workers.DEFAULT);
+        return new Profile(new ProfileCache(path.toString(), loader), Threading.DEFAULT);
     }
 
     /** Opens a folder or file, as {@link #open(Path)} does. */
@@ -82,9 +60,16 @@ public final class Profile {
         return open(Path.of(path));
     }
 
-    /** Returns a profile whose captures are read elsewhere, on a cluster for example, whenever more is needed. */
+    /**
+     * Returns a profile whose captures are read elsewhere, on a cluster for example, whenever more is needed. The
+     * list's items are fetched in parallel, so a list that unpacks them on demand spreads that work.
+     */
     public static Profile from(String name, Function<Needs, List<Capture.Outcome>> reader) {
-        return new Profile(new Shared(name, (needs, workers) -> reader.apply(needs)), Workers.DEFAULT);
+        ProfileCache.Loader loader = (needs, context) -> {
+            List<Capture.Outcome> outcomes = reader.apply(needs);
+            return context.workers().map(outcomes.size(), outcomes::get);
+        };
+        return new Profile(new ProfileCache(name, loader), Threading.DEFAULT);
     }
 
     /** Starts a profile that takes its events from memory. */
@@ -94,12 +79,17 @@ public final class Profile {
 
     /** Returns a handle that borrows its helper threads from an executor. The calling thread works too. */
     public Profile executor(Executor executor) {
-        return new Profile(shared, workers.on(executor));
+        return new Profile(cache, threading.on(executor));
+    }
+
+    /** Returns a handle whose calls use at most so many threads, the caller's included. The default is one for each processor. */
+    public Profile parallelism(int threads) {
+        return new Profile(cache, threading.limitedTo(threads));
     }
 
     /** Returns a handle that reports how far reading has come. */
     public Profile progress(Progress listener) {
-        return new Profile(shared, workers.reportingTo(listener));
+        return new Profile(cache, threading.reportingTo(listener));
     }
 
     /**
@@ -109,49 +99,17 @@ public final class Profile {
      * @throws InputException if no rank is readable, or if they come from different jobs
      */
     public Ranks load(Needs needs) {
-        return derive(Ranks.class, needs, ranks -> ranks);
-    }
-
-    /** Returns the one value of a type that analyses compute from the loaded ranks, and keeps it beside them. */
-    public <T> T derive(Class<T> type, Needs needs, Function<Ranks, T> compute) {
-        try {
-            shared.lock.lockInterruptibly();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new CancellationException("Interrupted");
-        }
-        try {
-            if (shared.ranks == null || !shared.needs.covers(needs)) {
-                Needs both = shared.needs.and(needs);
-                shared.ranks = null; // Two copies of a large profile may not fit.
-                shared.derived.clear();
-                shared.ranks = Ranks.of(shared.name, shared.loader.load(both, workers));
-                shared.needs = both;
-            }
-            Object value = shared.derived.get(type);
-            if (value == null) {
-                value = compute.apply(shared.ranks);
-                shared.derived.put(type, value);
-            }
-            return type.cast(value);
-        } finally {
-            shared.lock.unlock();
-        }
-    }
-
-    /** Computes a value for each number from 0 to {@code count - 1} on this handle's threads. For analyses. */
-    public <T> ImmutableList<T> inParallel(int count, IntFunction<T> task) {
-        return workers.map(count, task);
+        return AnalysisContext.run(this, context -> context.load(needs));
     }
 
     @Override
     public String toString() {
-        return "Profile of " + shared.name;
+        return "Profile of " + Text.line(cache.name());
     }
 
-    /** Takes events from memory. Not thread-safe, but different ranks may be filled by different threads. */
+    /** Takes events from memory. Different threads may fill different ranks; build once they have all finished. */
     public static final class Builder {
-        private final Map<Integer, RankRecorder> recorders = new TreeMap<>();
+        private final Map<Integer, RankRecorder> recorders = new ConcurrentSkipListMap<>();
 
         private Builder() {}
 
@@ -166,7 +124,7 @@ public final class Profile {
         public Profile build() {
             checkState(!recorders.isEmpty(), "A profile needs at least one rank");
             var ranks = recorders.values().stream().map(RankRecorder::build).collect(toImmutableList());
-            List<Capture.Outcome> outcomes = List.of(new Capture.Outcome(ranks, null));
+            List<Capture.Outcome> outcomes = List.of(Capture.Outcome.of(ranks));
             return from(Text.count(ranks.size(), "rank") + " in memory", needs -> outcomes);
         }
     }

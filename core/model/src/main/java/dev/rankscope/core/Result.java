@@ -1,13 +1,18 @@
 package dev.rankscope.core;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.internal.Text;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -15,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -31,6 +37,8 @@ public class Result {
     private final ImmutableList<Table> tables;
     private final ImmutableList<Chart> charts;
     private final ImmutableList<String> warnings;
+    private final ImmutableSet<String> declaredKinds;
+    private final ImmutableSet<Path> inputs;
 
     /** Takes the builder's present content. */
     protected Result(Builder content) {
@@ -40,11 +48,13 @@ public class Result {
         tables = ImmutableList.copyOf(content.tables.values());
         charts = ImmutableList.copyOf(content.charts);
         warnings = ImmutableList.copyOf(content.warnings);
+        declaredKinds = ImmutableSet.copyOf(content.kinds);
+        inputs = ImmutableSet.copyOf(content.inputs);
     }
 
-    /** Starts a result with its conclusion, in a sentence or two. */
+    /** Starts a result with its conclusion, in a sentence or two on one line. */
     public static Builder builder(String summary) {
-        return new Builder(summary);
+        return new Builder(Text.line(summary));
     }
 
     /** Returns the verdict, or nothing where the result only describes. */
@@ -62,8 +72,25 @@ public class Result {
         return findings;
     }
 
-    /** Returns the findings of one kind. */
+    /** Returns the findings of a built-in kind. */
+    public final ImmutableList<Finding> findings(FindingKind kind) {
+        return findings(kind.toString());
+    }
+
+    /**
+     * Returns the findings of one kind, such as {@code slow-rank}.
+     *
+     * @throws IllegalArgumentException if the kind is no {@link FindingKind} and this result does not declare it, so
+     *     that a typo does not read as "none found"
+     */
     public final ImmutableList<Finding> findings(String kind) {
+        Set<String> known = new TreeSet<>(declaredKinds);
+        Arrays.stream(FindingKind.values()).forEach(each -> known.add(each.toString()));
+        checkArgument(
+                known.contains(kind),
+                "No analysis declares the kind of finding \"%s\". There are %s; declare your own with Result.Builder.kinds.",
+                kind,
+                known);
         return findings.stream().filter(finding -> finding.kind().equals(kind)).collect(toImmutableList());
     }
 
@@ -95,17 +122,23 @@ public class Result {
         return warnings;
     }
 
+    /** Returns the files that this result was computed from. No report of it replaces or removes them. */
+    public final ImmutableSet<Path> inputs() {
+        return inputs;
+    }
+
     /**
      * Combines two results, this one first. The worse verdict wins, and a result without one has no say. Repeated
      * warnings and tables appear once; a different table whose name is taken gets a suffix such as {@code _2}.
      */
     public final Result and(Result other) {
-        Builder both = builder(summary + "\n" + other.summary);
+        Builder both = new Builder(summary + "\n" + other.summary);
         Stream.concat(verdict.stream(), other.verdict.stream())
                 .max(Comparator.naturalOrder())
                 .ifPresent(both::verdict);
         for (Result part : List.of(this, other)) {
-            both.findings(part.findings).warnings(part.warnings);
+            both.findings(part.findings).warnings(part.warnings).inputs(part.inputs);
+            both.kinds.addAll(part.declaredKinds);
             part.tables.forEach(both::table);
             part.charts.forEach(both::chart);
         }
@@ -131,7 +164,7 @@ public class Result {
         if (!tables.isEmpty()) {
             text.append("\n").append(tables.get(0));
         }
-        return Text.printable(text.toString());
+        return text.toString();
     }
 
     /** Collects the parts of a result. */
@@ -141,6 +174,8 @@ public class Result {
         private final Map<String, Table> tables = new LinkedHashMap<>();
         private final List<Chart> charts = new ArrayList<>();
         private final Set<String> warnings = new LinkedHashSet<>();
+        private final Set<String> kinds = new LinkedHashSet<>();
+        private final Set<Path> inputs = new LinkedHashSet<>();
         private Optional<Verdict> verdict = Optional.empty();
 
         private Builder(String summary) {
@@ -158,6 +193,21 @@ public class Result {
         @CanIgnoreReturnValue
         public Builder findings(Collection<Finding> more) {
             findings.addAll(more);
+            more.forEach(finding -> kinds.add(finding.kind()));
+            return this;
+        }
+
+        /** Declares kinds of finding of your own that were looked for, so that callers can ask for them when none was found. */
+        @CanIgnoreReturnValue
+        public Builder kinds(String... own) {
+            Collections.addAll(kinds, own);
+            return this;
+        }
+
+        /** Names files that the result was computed from, so that its report never replaces them. */
+        @CanIgnoreReturnValue
+        public Builder inputs(Collection<Path> files) {
+            files.forEach(file -> inputs.add(file.toAbsolutePath()));
             return this;
         }
 
@@ -182,7 +232,7 @@ public class Result {
         /** Adds warnings, each once. */
         @CanIgnoreReturnValue
         public Builder warnings(Collection<String> more) {
-            warnings.addAll(more);
+            more.forEach(warning -> warnings.add(Text.line(warning)));
             return this;
         }
 

@@ -231,7 +231,7 @@ public final class Table {
         @Override
         public String toString() {
             return table.columns().stream()
-                    .map(column -> column + "=" + get(column))
+                    .map(column -> Text.line(column + "=" + get(column)))
                     .collect(Collectors.joining(", ", "{", "}"));
         }
     }

@@ -25,11 +25,11 @@ final class TableText {
         List<StringBuilder> lines =
                 Stream.generate(StringBuilder::new).limit(rows.length + 1L).toList();
         for (int column = 0; column < table.columns().size(); column++) {
-            List<String> cells = new ArrayList<>(List.of(table.columns().get(column)));
+            List<String> cells =
+                    new ArrayList<>(List.of(Text.line(table.columns().get(column))));
             boolean numeric = false;
             for (int row : rows) {
-                cells.add(Ascii.truncate(
-                        Text.printable(table.display(row, column)).replace('\n', ' '), WIDEST_CELL, "..."));
+                cells.add(Ascii.truncate(Text.line(table.display(row, column)), WIDEST_CELL, "..."));
                 numeric |= table.cell(row, column) instanceof Number;
             }
             int width = cells.stream().mapToInt(String::length).max().orElse(0);
@@ -40,7 +40,7 @@ final class TableText {
                         .append("  ");
             }
         }
-        StringBuilder text = new StringBuilder(table.name()).append(": ").append(table.title());
+        StringBuilder text = new StringBuilder(table.name()).append(": ").append(Text.line(table.title()));
         for (int line = 0; line < lines.size(); line++) {
             text.append('\n').append(lines.get(line).toString().stripTrailing());
             if (hidden > 0 && line == head) {

@@ -12,6 +12,7 @@ import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.RankRecorder;
 import dev.rankscope.core.data.Ranks;
 import dev.rankscope.core.data.Step;
+import dev.rankscope.core.internal.AnalysisContext;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.ObjectInputStream;
@@ -22,7 +23,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ProfileTest {
@@ -40,7 +44,7 @@ class ProfileTest {
         return Ranks.of(
                 "job",
                 Arrays.stream(captures)
-                        .map(capture -> new Capture.Outcome(ImmutableList.of(capture.build()), null))
+                        .map(capture -> Capture.Outcome.of(ImmutableList.of(capture.build())))
                         .toList());
     }
 
@@ -84,7 +88,7 @@ class ProfileTest {
         Profile profile = Profile.from("counted", needs -> {
             reads.add(needs);
             return List.of(
-                    new Capture.Outcome(ImmutableList.of(window("a", 0, 1, 0).build()), null));
+                    Capture.Outcome.of(ImmutableList.of(window("a", 0, 1, 0).build())));
         });
         Needs both = Needs.of(Needs.Part.CALLS).and(Needs.slices(List.of("aten")));
         profile.load(both);
@@ -122,11 +126,13 @@ class ProfileTest {
         Profile profile = Profile.from("none", needs -> List.of());
         Thread caller = Thread.currentThread();
         AtomicInteger started = new AtomicInteger();
-        assertThatThrownBy(() -> profile.inParallel(1_000_000, i -> {
-                    caller.interrupt();
-                    Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
-                    return started.incrementAndGet();
-                }))
+        assertThatThrownBy(() -> AnalysisContext.run(
+                        profile,
+                        context -> context.workers().map(1_000_000, i -> {
+                            caller.interrupt();
+                            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
+                            return started.incrementAndGet();
+                        })))
                 .isInstanceOf(CancellationException.class);
         assertThat(Thread.interrupted()).isTrue();
         assertThat(started.get()).isLessThan(1_000_000);
@@ -144,5 +150,25 @@ class ProfileTest {
         assertThat(back.rank()).isEqualTo(3);
         assertThat(back.calls().kind(0)).isEqualTo(ALL_REDUCE);
         assertThat(back.calls().duration(0)).isEqualTo(10);
+    }
+
+    @Test
+    void threadsMayFillDifferentRanks() {
+        for (int build = 0; build < 200; build++) {
+            Profile.Builder builder = Profile.builder();
+            CyclicBarrier start = new CyclicBarrier(4);
+            List<Thread> threads = IntStream.range(0, 4)
+                    .mapToObj(first -> new Thread(new FutureTask<>(() -> {
+                        start.await();
+                        for (int rank = first; rank < 256; rank += 4) {
+                            builder.rank(rank).step(1, 0, 10);
+                        }
+                        return first;
+                    })))
+                    .toList();
+            threads.forEach(Thread::start);
+            threads.forEach(Uninterruptibles::joinUninterruptibly);
+            assertThat(builder.build().load(Needs.of()).list()).hasSize(256);
+        }
     }
 }

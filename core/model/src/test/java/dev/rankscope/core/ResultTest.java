@@ -127,4 +127,33 @@ class ResultTest {
                         .toArray())
                 .isEqualTo(sorted);
     }
+
+    @Test
+    void aMisspeltKindIsRefusedAndOwnKindsCanBeDeclared() {
+        Result own = Result.builder("Fine.")
+                .kinds("hot-spot")
+                .build()
+                .and(Result.builder("Fine too.").build());
+        assertThat(own.findings("hot-spot")).isEmpty();
+        assertThat(own.findings("slow-rank")).isEmpty();
+        assertThatThrownBy(() -> own.findings("slow_rank"))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining("slow-rank");
+    }
+
+    @Test
+    void aNameCannotStartALineOfItsOwn() {
+        String name = "gemm\nForged\rForged" + (char) 0x2028 + "Forged";
+        Result result = Result.builder("Type " + name)
+                .findings(List.of(Finding.of("own", List.of(1), "In " + name, "Mend " + name)
+                        .withEvidence("Grew: " + name)))
+                .warnings(List.of("Group " + name))
+                .table(Table.of("t", "Of " + name, List.of(name))
+                        .column("c" + name, cell -> cell)
+                        .build())
+                .build();
+        assertThat(result + "\n" + result.table("t").row(0) + "\n" + new InputException(name).getMessage())
+                .contains("Grew: gemm?Forged?Forged?Forged")
+                .doesNotContainPattern("\\RForged");
+    }
 }

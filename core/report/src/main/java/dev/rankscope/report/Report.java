@@ -1,59 +1,92 @@
 package dev.rankscope.report;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.collect.Sets;
+import com.google.common.collect.ImmutableMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.rankscope.core.InputException;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.internal.AtomicFile;
-import dev.rankscope.core.internal.Text;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * A result in the forms that people and programs read. Immutable.
  *
  * <p>Files are UTF-8, and appear whole or not at all. A failure to write throws {@link UncheckedIOException} and leaves
- * the earlier file as it was.
+ * the earlier file as it was. No call replaces or removes one of the result's {@link Result#inputs}.
  */
 public final class Report {
-    /** Lists the CSV files that a report wrote, so that the next one removes those and no others. */
-    private static final String MANIFEST = ".rankscope-tables";
-
+    private static final String PAGE = "report.html";
     private static final int TEXT_ROWS = 40;
 
     private final Result result;
     private final String title;
 
-    private Report(Result result, String title) {
+    private final ImmutableMap<String, Attachment> attachments;
+
+    /** Produces the text of a further file in a report's folder. */
+    @FunctionalInterface
+    public interface Attachment {
+        /** Writes the whole text, and leaves the writer open. */
+        void writeTo(Writer out) throws IOException;
+    }
+
+    private Report(Result result, String title, ImmutableMap<String, Attachment> attachments) {
         this.result = result;
         this.title = title;
+        this.attachments = attachments;
     }
 
     /** Starts a report of one result, or of several combined. */
     public static Report of(Result first, Result... more) {
-        return new Report(Arrays.stream(more).reduce(first, Result::and), "Rankscope report");
+        return new Report(Arrays.stream(more).reduce(first, Result::and), "Rankscope report", ImmutableMap.of());
     }
 
     /** Sets the heading. */
     public Report title(String text) {
-        return new Report(result, text);
+        return new Report(result, text, attachments);
     }
 
-    /** Writes one page that works offline, and returns its path. */
+    /**
+     * Adds a file that {@link #writeTo} puts beside the page, under the same rules.
+     *
+     * <pre>{@code
+     * Report.of(timeline).attach("timeline.json", timeline::writeChromeTrace).writeTo("report")
+     * }</pre>
+     *
+     * @param name letters, digits, dots, hyphens and underscores; neither {@code report.html} nor a table's file
+     */
+    public Report attach(String name, Attachment content) {
+        checkArgument(Manifest.FILE_NAME.matcher(name).matches(), "An attachment needs a plain file name: %s", name);
+        checkArgument(
+                !name.equals(PAGE) && !tableFiles().containsKey(name) && !attachments.containsKey(name),
+                "The report already has a file %s",
+                name);
+        return new Report(
+                result,
+                title,
+                ImmutableMap.<String, Attachment>builder()
+                        .putAll(attachments)
+                        .put(name, content)
+                        .buildOrThrow());
+    }
+
+    /**
+     * Writes one page that works offline, and returns its path. An existing file is replaced.
+     *
+     * @throws InputException if the file is an input
+     */
     @CanIgnoreReturnValue
     public Path writeHtml(Path file) {
-        return AtomicFile.write(file, out -> new HtmlPage(result, title, out).write());
+        return AtomicFile.write(file, result.inputs(), this::writePage);
     }
 
     /** Writes one page that works offline, and returns its path. */
@@ -62,35 +95,31 @@ public final class Report {
         return writeHtml(Path.of(file));
     }
 
-    /** Writes a CSV file for each table, and removes those of an earlier report in that folder. */
+    /** Writes a CSV file for each table into a folder, under the rules of {@link #writeTo(Path)}. */
     public void writeCsv(Path folder) {
-        Path manifest = folder.resolve(MANIFEST);
-        Set<String> current =
-                result.tables().stream().map(table -> table.name() + ".csv").collect(toImmutableSet());
-        try {
-            Set<String> earlier =
-                    Files.exists(manifest) ? Set.copyOf(Files.readAllLines(manifest, ISO_8859_1)) : Set.of();
-            Map<Path, AtomicFile.Content> files = new LinkedHashMap<>();
-            files.put(manifest, out -> out.write(String.join("\n", Sets.union(current, earlier))));
-            result.tables()
-                    .forEach(table -> files.put(folder.resolve(table.name() + ".csv"), out -> Csv.write(table, out)));
-            AtomicFile.writeAll(files);
-            for (String stale : Sets.difference(earlier, current)) {
-                if (stale.matches("\\w+\\.csv")) {
-                    Files.deleteIfExists(folder.resolve(stale));
-                }
-            }
-            AtomicFile.write(manifest, out -> out.write(String.join("\n", current)));
-        } catch (IOException e) {
-            throw AtomicFile.failure(folder, e);
-        }
+        ReportFolder.write(folder, tableFiles(), result.inputs());
     }
 
-    /** Writes {@code report.html} and the CSV files into a folder, and returns the page's path. */
+    /** Writes a CSV file for each table into a folder, under the rules of {@link #writeTo(Path)}. */
+    public void writeCsv(String folder) {
+        writeCsv(Path.of(folder));
+    }
+
+    /**
+     * Writes {@code report.html}, the CSV files and the attachments into a folder, and returns the page's path.
+     *
+     * <p>It replaces only files that an earlier report wrote there and that nobody has changed since. Such tables as
+     * this report lacks are removed. The folder's {@code .rankscope-files} keeps the record.
+     *
+     * @throws InputException naming the files, and before anything is written, if any other file would be replaced
+     */
     @CanIgnoreReturnValue
     public Path writeTo(Path folder) {
-        writeCsv(folder);
-        return writeHtml(folder.resolve("report.html"));
+        Map<String, AtomicFile.Content> files = tableFiles();
+        attachments.forEach((name, content) -> files.put(name, content::writeTo));
+        files.put(PAGE, this::writePage);
+        ReportFolder.write(folder, files, result.inputs());
+        return folder.resolve(PAGE);
     }
 
     /** Writes {@code report.html} and the CSV files into a folder, and returns the page's path. */
@@ -128,11 +157,21 @@ public final class Report {
                         && (tables.length == 0 || List.of(tables).contains(table.name())))
                 .forEach(table ->
                         text.append('\n').append(table.toText(TEXT_ROWS)).append('\n'));
-        return Text.printable(text.toString());
+        return text.toString();
     }
 
     @Override
     public String toString() {
         return result.toString();
+    }
+
+    private void writePage(Writer out) throws IOException {
+        new HtmlPage(result, title, out).write();
+    }
+
+    private Map<String, AtomicFile.Content> tableFiles() {
+        Map<String, AtomicFile.Content> files = new LinkedHashMap<>();
+        result.tables().forEach(table -> files.put(table.name() + ".csv", out -> Csv.write(table, out)));
+        return files;
     }
 }

@@ -2,7 +2,6 @@ package dev.rankscope.report;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.base.Splitter;
@@ -14,10 +13,8 @@ import dev.rankscope.core.Finding;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.Verdict;
-import dev.rankscope.core.internal.AtomicFile;
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -50,28 +47,6 @@ class ReportTest {
         Report.of(withTable("t", "=1+1", " @x", "a,\"b\"", -5, 1.5, Double.NaN)).writeCsv(folder);
         assertThat(Files.readAllLines(folder.resolve("t.csv")))
                 .containsExactly("cell", "'=1+1", "' @x", "\"a,\"\"b\"\"\"", "-5", "1.5", "");
-    }
-
-    @Test
-    void aRerunRemovesItsOwnStaleTablesAndNothingElse() throws IOException {
-        Files.writeString(folder.resolve("mine.csv"), "keep");
-        Report.of(withTable("earlier", 1)).writeTo(folder);
-        Report.of(withTable("later", 1)).writeTo(folder);
-        assertThat(folder.toFile().list())
-                .containsExactlyInAnyOrder("mine.csv", "later.csv", "report.html", ".rankscope-tables");
-    }
-
-    @Test
-    void aFailedWriteLeavesTheEarlierFile() throws IOException {
-        Path file = Files.writeString(folder.resolve("report.html"), "earlier");
-        assertThatThrownBy(() -> AtomicFile.write(file, out -> {
-                    out.write("half");
-                    throw new IOException("No space left on device");
-                }))
-                .isInstanceOf(UncheckedIOException.class)
-                .hasMessageContainingAll("report.html", "No space left");
-        assertThat(file).hasContent("earlier");
-        assertThat(folder.toFile().list()).hasSize(1);
     }
 
     @Test

@@ -10,7 +10,9 @@ import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
 
-/** Random clusters, for property tests and benchmarks. */
+/** Random clusters, for property tests and benchmarks. The arbitraries need {@code net.jqwik:jqwik}; {@link #random} does not. */
+@SuppressWarnings(
+        "exports") // A transitive requirement would make every module that uses the testkit compile against jqwik.
 public final class Clusters {
     private Clusters() {}
 

@@ -7,6 +7,7 @@ import com.google.common.collect.Sets;
 import com.google.common.primitives.Ints;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.Verdict;
@@ -69,7 +70,23 @@ public final class ResultAssert extends AbstractAssert<ResultAssert, Result> {
                         kind + " on " + Arrays.toString(ranks) + ", but it is on " + named(kind));
     }
 
-    /** Checks that there is no finding of this kind. A result that cannot tell fails. */
+    /** Checks that there is a finding of a built-in kind, as {@link #hasFinding(String, int...)} does. */
+    @CanIgnoreReturnValue
+    public ResultAssert hasFinding(FindingKind kind, int... ranks) {
+        return hasFinding(kind.toString(), ranks);
+    }
+
+    /** Checks that there is no finding of a built-in kind. A result that cannot tell fails. */
+    @CanIgnoreReturnValue
+    public ResultAssert hasNoFinding(FindingKind kind) {
+        return hasNoFinding(kind.toString());
+    }
+
+    /**
+     * Checks that there is no finding of this kind. A result that cannot tell fails.
+     *
+     * @throws IllegalArgumentException if no analysis declares the kind; see {@link Result#findings(String)}
+     */
     @CanIgnoreReturnValue
     public ResultAssert hasNoFinding(String kind) {
         return expect(result().findings(kind).isEmpty(), "no finding of kind " + kind)
@@ -112,7 +129,8 @@ public final class ResultAssert extends AbstractAssert<ResultAssert, Result> {
     }
 
     private Set<Integer> blamed() {
-        return new TreeSet<>(Sets.union(named("slow-rank"), named("slow-host")));
+        return new TreeSet<>(
+                Sets.union(named(FindingKind.SLOW_RANK.toString()), named(FindingKind.SLOW_HOST.toString())));
     }
 
     private Set<Integer> named(String kind) {

@@ -12,6 +12,7 @@ import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.RankRecorder;
 import dev.rankscope.core.internal.AtomicFile;
 import dev.rankscope.core.internal.Text;
+import dev.rankscope.core.internal.Threading;
 import dev.rankscope.core.internal.Workers;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -136,17 +137,18 @@ public final class Simulation {
 
     private Path write(Path folder, Function<RankLog, String> name, RankWriter writer) {
         List<RankLog> captured = captured();
-        Workers.DEFAULT.map(captured.size(), i -> {
-            Path file = folder.resolve(name.apply(captured.get(i)));
-            try {
-                MoreFiles.createParentDirectories(file);
-                // Creating it first refuses to overwrite what may be a real profile.
-                writer.write(captured.get(i), Files.createFile(file));
-            } catch (IOException e) {
-                throw AtomicFile.failure(file, e);
-            }
-            return file;
-        });
+        try (Workers workers = Threading.DEFAULT.open()) {
+            workers.forEach(captured.size(), i -> {
+                Path file = folder.resolve(name.apply(captured.get(i)));
+                try {
+                    MoreFiles.createParentDirectories(file);
+                    // Creating it first refuses to overwrite what may be a real profile.
+                    writer.write(captured.get(i), Files.createFile(file));
+                } catch (IOException e) {
+                    throw AtomicFile.failure(file, e);
+                }
+            });
+        }
         return folder;
     }
 

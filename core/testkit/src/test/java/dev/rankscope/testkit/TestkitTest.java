@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Verdict;
 import java.io.UncheckedIOException;
@@ -71,5 +72,18 @@ class TestkitTest {
                 Result.builder("Cannot tell.").verdict(Verdict.INCONCLUSIVE).build();
         assertThatThrownBy(() -> RankscopeAssertions.assertThat(doubtful).blamesNobody())
                 .hasMessageContaining("inconclusive");
+    }
+
+    @Test
+    void aTypoDoesNotTurnACheckOff() {
+        Result slow = Result.builder("Slow.")
+                .verdict(Verdict.PROBLEMS)
+                .findings(List.of(Finding.of(FindingKind.SLOW_RANK, List.of(2), "Rank 2 is slow.", "Mend it.")))
+                .build();
+        assertThatThrownBy(() -> RankscopeAssertions.assertThat(slow).hasNoFinding("slow_rank"))
+                .hasMessageContaining("No analysis declares");
+        RankscopeAssertions.assertThat(slow)
+                .hasFinding(FindingKind.SLOW_RANK, 2)
+                .hasNoFinding(FindingKind.STALL);
     }
 }

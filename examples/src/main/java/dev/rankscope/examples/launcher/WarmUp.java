@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -42,9 +43,10 @@ public final class WarmUp {
                 List.of("diagnose", run.writeKineto(scratch.resolve("kineto")).toString()),
                 List.of("microbatches", examples + "sample"),
                 List.of("schedule", examples + "data/jobs.swf"),
-                List.of("bind"))) {
+                List.of("bind"),
+                List.<String>of())) {
             Main.run(
-                    nowhere,
+                    Writer.nullWriter(),
                     nowhere,
                     Stream.concat(line.stream(), Stream.of("--out", scratch.toString()))
                             .toArray(String[]::new));

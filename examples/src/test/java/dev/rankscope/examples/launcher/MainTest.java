@@ -2,23 +2,37 @@ package dev.rankscope.examples.launcher;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Throwables;
 import dev.rankscope.core.Progress;
 import dev.rankscope.core.internal.Tree;
+import dev.rankscope.scheduling.JobLog;
+import dev.rankscope.scheduling.Policy;
+import dev.rankscope.scheduling.Replay;
+import dev.rankscope.testkit.Cluster;
 import java.io.ByteArrayOutputStream;
+import java.io.FilterWriter;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.PrintStream;
+import java.io.StringWriter;
+import java.io.Writer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.jr.ob.JSON;
 
 class MainTest {
     private static final Path EXAMPLES = Path.of(System.getProperty("rankscope.root"), "examples");
 
-    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final StringWriter out = new StringWriter();
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
 
     private int run(String line) {
@@ -26,7 +40,7 @@ class MainTest {
                 .splitToStream(line)
                 .map(word -> word.replace("@", EXAMPLES + "/"))
                 .toArray(String[]::new);
-        return Main.run(new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8), words);
+        return Main.run(out, new PrintStream(err, true, UTF_8), words);
     }
 
     @ParameterizedTest
@@ -41,7 +55,7 @@ class MainTest {
             })
     void eachCommandPrintsJsonAloneAndWritesItsReport(String line, String table, @TempDir Path folder) {
         assertThat(run(line + " --json --out " + folder)).isZero();
-        assertThat(new Tree(JSON.std.anyFrom(out.toString(UTF_8)))
+        assertThat(new Tree(JSON.std.anyFrom(out.toString()))
                         .get("tables")
                         .get(table)
                         .items())
@@ -56,8 +70,20 @@ class MainTest {
                 "diagnose @absent|does not exist",
                 "diagnose @data|holds no profile",
                 "schedule @data/jobs.swf --policy best|easy-saf",
-                "bind --capacity 3|no option",
-                "frobnicate|no command",
+                "bind --capacity 3|Unknown option",
+                "frobnicate|Unmatched argument",
+                "diagnos @sample|Did you mean diagnose",
+                "diagnose @sample --basline @sample|Did you mean --baseline",
+                "--json @sample|Unmatched argument",
+                "--json diagnose @absent|does not exist",
+                "diagnose @sample @sample|Unmatched argument",
+                "diagnose @sample --steps 9-3|--steps",
+                "diagnose @sample --steps 1-2 --steps 3-4|only once",
+                "--out a diagnose @sample --out b|only once",
+                "schedule @data/jobs.swf --capacity 0|--capacity",
+                "schedule @data/jobs.swf --from 2026-02-01 --to 2026-01-01|is before",
+                "bind @data/node0/lscpu-p.txt --workers -1|--workers",
+                "microbatches @sample --backend best|expected one of",
                 "diagnose @sample --out @shell.jsh|cannot be written"
             })
     void badInputExitsWithTwoAndSaysWhy(String line, String message) {
@@ -67,12 +93,7 @@ class MainTest {
 
     @Test
     void runningOutOfMemorySaysHowToAllowMore() {
-        PrintStream exhausted = new PrintStream(out, true, UTF_8) {
-            @Override
-            public void print(String text) {
-                throw new OutOfMemoryError();
-            }
-        };
+        Writer exhausted = failingWith(new OutOfMemoryError());
         assertThat(Main.run(exhausted, new PrintStream(err, true, UTF_8), "--help"))
                 .isEqualTo(1);
         assertThat(err.toString(UTF_8)).contains("JAVA_OPTS=-Xmx").hasLineCount(1);
@@ -86,5 +107,174 @@ class MainTest {
         assertThat(err.toString(UTF_8))
                 .contains("Reading ranks [###############", "1/2")
                 .endsWith("\r\033[K");
+    }
+
+    private static Writer failingWith(Throwable failure) {
+        return new FilterWriter(Writer.nullWriter()) {
+            @Override
+            public void flush() throws IOException {
+                Throwables.throwIfUnchecked(failure);
+                throw new IOException(failure.getMessage());
+            }
+        };
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--json", "--help", "--version", "--steps=3-8"})
+    void aFailedWriteIsAFailure(String option) {
+        String[] words = option.equals("--version")
+                ? new String[] {option}
+                : new String[] {"diagnose", EXAMPLES + "/sample", option};
+        assertThat(Main.run(
+                        failingWith(new IOException("No space left on device")),
+                        new PrintStream(err, true, UTF_8),
+                        words))
+                .isEqualTo(Main.FAILED);
+        assertThat(err.toString(UTF_8)).contains("standard output cannot be written (No space left on device)");
+    }
+
+    @Test
+    void anInternalIllegalArgumentIsABugWithAStackTrace() {
+        assertThat(Main.run(
+                        failingWith(new IllegalArgumentException("inside")),
+                        new PrintStream(err, true, UTF_8),
+                        "--help"))
+                .isEqualTo(Main.BUG);
+        assertThat(err.toString(UTF_8))
+                .contains("a bug in Rankscope", "IllegalArgumentException: inside", "\tat dev.rankscope");
+    }
+
+    @Test
+    void optionsBeforeTheCommandDoNotChangeTheQuestion(@TempDir Path folder) {
+        Path healthy = Cluster.of(1, 1, 4).simulate().writeKineto(folder.resolve("healthy"));
+        assertThat(run("--out " + folder.resolve("o") + " --json diagnose " + healthy))
+                .isZero();
+        assertThat(out.toString()).startsWith("{\"verdict\":\"healthy\"");
+        assertThat(folder.resolve("o/report.html")).content(UTF_8).contains("Diagnosis of healthy");
+    }
+
+    @Test
+    void withoutACommandTheBundledProfileIsDiagnosed(@TempDir Path folder) {
+        assertThat(run("--out " + folder)).isZero();
+        assertThat(out.toString()).startsWith("1 of 4 ranks is slow: rank 2.").contains("./rankscope bind --pid PID");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "--version,rankscope 0.",
+        "help,microbatches",
+        "--help,shell",
+        "diagnose --help,--baseline",
+        "help tune,--metric",
+        "bind -h,--pid"
+    })
+    void everyCommandHasItsHelp(String line, String text) {
+        assertThat(run(line)).isZero();
+        assertThat(out.toString()).contains(text);
+    }
+
+    @Test
+    void theInputLogIsNeverReplaced(@TempDir Path folder) throws IOException {
+        Path log = Files.writeString(folder.resolve("jobs.csv"), "submit,runtime,cores\n0,10,2\n");
+        assertThat(run("schedule " + log + " --capacity 4 --out " + folder)).isEqualTo(Main.BAD_INPUT);
+        assertThat(err.toString(UTF_8)).contains("jobs.csv is an input", "Nothing was written");
+        assertThat(log).hasContent("submit,runtime,cores\n0,10,2\n");
+        assertThat(folder.toFile().list()).containsExactly("jobs.csv");
+    }
+
+    @Test
+    void aTraceNamedLikeTheTimelineIsNeverReplaced(@TempDir Path folder) throws IOException {
+        Path trace = folder.resolve("timeline.json");
+        try (InputStream in =
+                new GZIPInputStream(Files.newInputStream(EXAMPLES.resolve("sample/rank0.pt.trace.json.gz")))) {
+            Files.copy(in, trace);
+        }
+        byte[] before = Files.readAllBytes(trace);
+        assertThat(run("microbatches " + trace + " --out " + folder)).isEqualTo(Main.BAD_INPUT);
+        assertThat(err.toString(UTF_8)).contains("timeline.json is an input");
+        assertThat(trace).hasBinaryContent(before);
+    }
+
+    @Test
+    void aReportInsideItsProfileTakesARerun(@TempDir Path folder) {
+        Cluster.of(1, 2, 2).framework(Cluster.Framework.MEGATRON).simulate().writeKineto(folder);
+        assertThat(run("microbatches " + folder + " --out " + folder)).isZero();
+        assertThat(run("microbatches " + folder + " --out " + folder)).isZero();
+        assertThat(folder.resolve("timeline.json")).content(UTF_8).contains("forward 0");
+    }
+
+    @Test
+    void warningsNameFilesFromTheInput(@TempDir Path folder) throws IOException {
+        Path profile = Cluster.of(1, 1, 4).simulate().writeKineto(folder.resolve("private"));
+        Files.writeString(Files.createDirectory(profile.resolve("node1")).resolve("rank9.pt.trace.json"), "{broken");
+        Files.copy(profile.resolve("rank1.pt.trace.json.gz"), profile.resolve("node1/rank1.pt.trace.json.gz"));
+        Files.createSymbolicLink(profile.resolve("rank8.pt.trace.json"), folder.resolve("nowhere"));
+        Path log = Files.writeString(profile.resolve("log.csv"), "start,runtime,cores\n0,10,2\n1,10,2\n2,ten,2\n");
+        assertThat(run("diagnose " + profile + " --baseline " + profile + " --json"))
+                .isZero();
+        assertThat(run("schedule " + log + " --capacity 4 --json")).isZero();
+        assertThat(out.toString())
+                .contains(
+                        "\"node1/rank9.pt.trace.json is",
+                        "a copy of",
+                        "\"rank8.pt.trace.json does not",
+                        "\"log.csv line 4",
+                        "\"log.csv has no submit")
+                .doesNotContain(folder.toString());
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "submit,runtime,cores;0,10,2|Replay.capacity|--capacity N",
+                "when,runtime,cores;0,10,2|JobLog.reader().column|--columns",
+                "0,10,2|JobLog.reader().header|--header",
+                "submit,runtime,cores;01/02/2026 10:00,10,2|JobLog.reader().dateOrder|--dates"
+            })
+    void theLibrarySpeaksJavaAndTheLauncherAddsItsFlag(String rows, String java, String flag, @TempDir Path folder)
+            throws IOException {
+        Path log = Files.writeString(folder.resolve("log.csv"), rows.replace(';', '\n'));
+        assertThatThrownBy(() -> Replay.of(JobLog.open(log)).run(Policy.fcfs()))
+                .hasMessageContaining(java)
+                .hasMessageNotContaining("--");
+        assertThat(run("schedule " + log)).isEqualTo(Main.BAD_INPUT);
+        assertThat(err.toString(UTF_8)).contains(flag);
+    }
+
+    @Test
+    void columnsAndDaysAreChosen(@TempDir Path folder) throws IOException {
+        Path log = Files.writeString(
+                folder.resolve("log.csv"),
+                "when,runtime,width\n2026-01-01,10,2\n2026-01-02,10,2\n2026-01-03,10,2\n2026-01-04,10,2\n");
+        assertThat(run("schedule " + log
+                        + " --capacity 4 --columns submit=when,cores=width --from 2026-01-02 --to=2026-01-03"))
+                .isZero();
+        assertThat(run("schedule " + log
+                        + " --capacity 4 --columns submit=when --columns cores=width --from 2026-01-02"))
+                .isZero();
+        assertThat(out.toString()).containsSubsequence("Replayed 2 jobs", "Replayed 3 jobs");
+    }
+
+    @Test
+    void everyProcessIdIsAudited(@TempDir Path root) throws IOException {
+        for (int pid : new int[] {800, 810}) {
+            Path task = Files.createDirectories(root.resolve("proc/" + pid + "/task/" + pid));
+            Files.writeString(task.resolve("comm"), "python");
+            Files.writeString(task.resolve("status"), "Cpus_allowed_list:\t0-63\n");
+            Files.writeString(root.resolve("proc/" + pid + "/environ"), "CUDA_VISIBLE_DEVICES=" + (pid == 800 ? 3 : 1));
+        }
+        Files.writeString(
+                Files.createDirectories(root.resolve("sys/devices/system/cpu")).resolve("online"), "0-63");
+        assertThat(run("bind @data/node0/nvidia-smi-topo.txt " + root + " --pid 800 --pid 810 --json"))
+                .as(() -> err.toString(UTF_8))
+                .isZero();
+        Tree tables = new Tree(JSON.std.anyFrom(out.toString())).get("tables");
+        assertThat(tables.get("threads").items())
+                .extracting(row ->
+                        row.get("tid").text() + " on " + row.get("device").text())
+                .containsExactly("800 on 3", "810 on 1");
+        assertThat(tables.get("threads").items())
+                .allMatch(row -> row.get("planned").exists());
     }
 }

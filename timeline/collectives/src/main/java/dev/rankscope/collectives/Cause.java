@@ -67,14 +67,14 @@ record Cause(String label, String phrase, String remedy, boolean confirmed, Stri
             return new Cause(
                     "idle-device",
                     "because its host leaves the device idle",
-                    "Look for CPU contention on the host: ./rankscope bind --pid PID audits the process's binding.",
+                    "Look for CPU contention on the host, and audit the process's CPU binding.",
                     explains.test(name -> true),
                     grown);
         } else if (group.ledger.hasCompute && busyGrowth(group, peer, steps) > excess / 2) {
             return new Cause(
                     "operators",
                     "in its operators",
-                    "Check the host for other load and throttling (./rankscope bind --pid PID), and that the rank gets no more data than its peers.",
+                    "Check the host for other load and throttling, and that the rank gets no more data than its peers. Then audit the process's CPU binding.",
                     true,
                     grown);
         } else if (group.ledger.hasCompute) {

@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableSortedMap;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Text;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -61,89 +62,114 @@ public final class CommStats {
 
     /** Returns statistics for each operation type, as table {@code comm_by_type}. */
     public Breakdown<String> byType() {
-        return byType(tallies());
+        return AnalysisContext.run(profile, context -> byType(context, tallies(context)));
     }
 
-    private Breakdown<String> byType(List<List<Tally>> tallies) {
-        return by("type", "type", tallies, tally -> tally.type);
+    private Breakdown<String> byType(AnalysisContext context, List<List<Tally>> tallies) {
+        return by(context, "type", "type", tallies, tally -> tally.type);
     }
 
     /** Returns statistics for each rank, as table {@code comm_by_rank}. */
     public Breakdown<Integer> byRank() {
-        return byRank(tallies());
+        return AnalysisContext.run(profile, context -> byRank(context, tallies(context)));
     }
 
-    private Breakdown<Integer> byRank(List<List<Tally>> tallies) {
-        return by("rank", "rankId", tallies, tally -> tally.rank);
+    private Breakdown<Integer> byRank(AnalysisContext context, List<List<Tally>> tallies) {
+        return by(context, "rank", "rankId", tallies, tally -> tally.rank);
     }
 
     /** Returns statistics for each group name, as table {@code comm_by_group}. */
     public Breakdown<String> byGroup() {
-        return byGroup(tallies());
+        return AnalysisContext.run(profile, context -> byGroup(context, tallies(context)));
     }
 
-    private Breakdown<String> byGroup(List<List<Tally>> tallies) {
-        return by("group", "group", tallies, tally -> tally.group);
+    private Breakdown<String> byGroup(AnalysisContext context, List<List<Tally>> tallies) {
+        return by(context, "group", "group", tallies, tally -> tally.group);
     }
 
     /** Returns statistics for each step, as table {@code comm_by_step}. Calls outside all steps are under -1. */
     public Breakdown<Integer> byStep() {
-        return byStep(tallies());
+        return AnalysisContext.run(profile, context -> byStep(context, tallies(context)));
     }
 
-    private Breakdown<Integer> byStep(List<List<Tally>> tallies) {
-        return by("step", "step", tallies, tally -> tally.step);
+    private Breakdown<Integer> byStep(AnalysisContext context, List<List<Tally>> tallies) {
+        return by(context, "step", "step", tallies, tally -> tally.step);
     }
 
     /** Returns the matched collectives with the longest mean duration, as table {@code top_ops}. */
     public Result top(int count) {
         checkArgument(count > 0, "count must be positive: %s", count);
-        Matching matching = Matching.of(profile);
+        return AnalysisContext.run(profile, context -> top(context, count));
+    }
+
+    private Result top(AnalysisContext context, int count) {
+        Matching matching = Matching.of(context);
         return Result.builder("The longest collectives, by mean duration.")
-                .table(TopOperations.table(profile, matching, scope, count))
+                .table(TopOperations.table(context, matching, scope, count))
                 .warnings(matching.warnings)
+                .inputs(matching.loaded.inputs())
                 .build();
     }
 
     /** Returns each rank's waiting, as table {@code rank_wait} and as a heat map by step. */
     public Result waits() {
-        Matching matching = Matching.of(profile);
-        Waits waits = new Waits(matching, scope, tallies());
+        return AnalysisContext.run(profile, this::waits);
+    }
+
+    private Result waits(AnalysisContext context) {
+        Matching matching = Matching.of(context);
+        Waits waits = new Waits(matching, scope, tallies(context));
         return waits.addTo(Result.builder(waits.summary()))
                 .warnings(matching.warnings)
+                .inputs(matching.loaded.inputs())
                 .build();
     }
 
     /** Returns the bandwidth between ranks, as table {@code link_bandwidth} and a heat map. Only Ascend records it, and filters do not apply. */
     public Result links() {
-        Matching matching = Matching.of(profile);
+        return AnalysisContext.run(profile, this::links);
+    }
+
+    private Result links(AnalysisContext context) {
+        Matching matching = Matching.of(context);
         Bandwidth bandwidth = new Bandwidth(matching);
         return bandwidth
                 .addTo(Result.builder(
                         "The profile has the bandwidth of " + Text.count(bandwidth.pairs.size(), "link") + "."))
                 .warnings(matching.warnings)
+                .inputs(matching.loaded.inputs())
                 .build();
     }
 
     /** Returns all of the above in one result. */
     public Result summarize() {
-        Matching matching = Matching.of(profile);
-        List<List<Tally>> tallies = tallies();
+        return AnalysisContext.run(profile, this::summarize);
+    }
+
+    private Result summarize(AnalysisContext context) {
+        Matching matching = Matching.of(context);
+        List<List<Tally>> tallies = tallies(context);
         Waits waits = new Waits(matching, scope, tallies);
-        List<Result> parts = List.of(byType(tallies), byRank(tallies), byGroup(tallies), byStep(tallies), top(TOP));
-        Result.Builder all =
-                Result.builder(parts.get(0).summary() + " " + waits.summary()).warnings(matching.warnings);
+        List<Result> parts = List.of(
+                byType(context, tallies),
+                byRank(context, tallies),
+                byGroup(context, tallies),
+                byStep(context, tallies),
+                top(context, TOP));
+        Result.Builder all = Result.builder(parts.get(0).summary() + " " + waits.summary())
+                .warnings(matching.warnings)
+                .inputs(matching.loaded.inputs());
         parts.forEach(part -> part.tables().forEach(all::table));
         return new Bandwidth(matching).addTo(waits.addTo(all)).build();
     }
 
-    private List<List<Tally>> tallies() {
-        Matching matching = Matching.of(profile);
-        return profile.inParallel(matching.ranks.size(), rank -> Tally.of(matching, rank, scope));
+    private List<List<Tally>> tallies(AnalysisContext context) {
+        Matching matching = Matching.of(context);
+        return context.workers().map(matching.ranks.size(), rank -> Tally.of(matching, rank, scope));
     }
 
     private <K extends Comparable<K>> ImmutableSortedMap<K, CallStats> sums(
-            List<List<Tally>> tallies, Function<Tally, K> key) {
+            AnalysisContext context, List<List<Tally>> tallies, Function<Tally, K> key) {
         Map<K, List<Tally>> byKey = new HashMap<>();
         for (List<Tally> ofRank : tallies) {
             for (Tally tally : ofRank) {
@@ -152,15 +178,17 @@ public final class CommStats {
             }
         }
         List<Map.Entry<K, List<Tally>>> parts = List.copyOf(byKey.entrySet());
-        return ImmutableSortedMap.copyOf(profile.inParallel(
-                parts.size(),
-                i -> Map.entry(parts.get(i).getKey(), Tally.sum(parts.get(i).getValue()))));
+        return ImmutableSortedMap.copyOf(context.workers()
+                .map(
+                        parts.size(),
+                        i -> Map.entry(
+                                parts.get(i).getKey(), Tally.sum(parts.get(i).getValue()))));
     }
 
     private <K extends Comparable<K>> Breakdown<K> by(
-            String noun, String column, List<List<Tally>> tallies, Function<Tally, K> key) {
-        Matching matching = Matching.of(profile);
-        ImmutableSortedMap<K, CallStats> stats = sums(tallies, key);
+            AnalysisContext context, String noun, String column, List<List<Tally>> tallies, Function<Tally, K> key) {
+        Matching matching = Matching.of(context);
+        ImmutableSortedMap<K, CallStats> stats = sums(context, tallies, key);
         Table.Builder<Map.Entry<K, CallStats>> table = Table.of(
                         "comm_by_" + noun,
                         "Communication time by " + noun,
@@ -199,6 +227,11 @@ public final class CommStats {
                         scope.equals(Scope.ALL)
                                 ? "The profile has no communication calls."
                                 : "No communication call passes the filters.");
-        return new Breakdown<>(Result.builder(summary).table(table.build()).warnings(matching.warnings), stats);
+        return new Breakdown<>(
+                Result.builder(summary)
+                        .table(table.build())
+                        .warnings(matching.warnings)
+                        .inputs(matching.loaded.inputs()),
+                stats);
     }
 }

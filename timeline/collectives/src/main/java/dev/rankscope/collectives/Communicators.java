@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
-import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Group;
 import dev.rankscope.core.data.RankData;
+import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Order;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,7 +38,7 @@ final class Communicators {
 
     private record Likeness(Candidate candidate, long jitter, long worst) {}
 
-    private final Profile profile;
+    private final AnalysisContext context;
     private final List<RankData> ranks;
     private final Set<Integer> loaded;
     private final Map<String, Map<Set<Integer>, Communicator>> byName = new HashMap<>();
@@ -48,8 +48,8 @@ final class Communicators {
     private final Set<Communicator> inferred = new LinkedHashSet<>();
     private final Communicator strayPointToPoint = new Communicator("point-to-point", "", ImmutableSortedSet.of());
 
-    Communicators(Profile profile, List<RankData> ranks) {
-        this.profile = profile;
+    Communicators(AnalysisContext context, List<RankData> ranks) {
+        this.context = context;
         this.ranks = ranks;
         loaded = Set.copyOf(Lists.transform(ranks, RankData::rank));
         // Sub-groups of a device mesh can share a name, so the members are part of the key.
@@ -135,11 +135,12 @@ final class Communicators {
                                 .anyMatch(group ->
                                         group.ranks().contains(ranks.get(other).rank())))
                 .toArray();
-        List<Optional<Likeness>> closest = profile.inParallel(
-                others.length,
-                i -> open.get(others[i]).stream()
-                        .flatMap(candidate -> compare(seed, candidate).stream())
-                        .min(Comparator.comparingLong(likeness -> likeness.jitter + likeness.worst)));
+        List<Optional<Likeness>> closest = context.workers()
+                .map(
+                        others.length,
+                        i -> open.get(others[i]).stream()
+                                .flatMap(candidate -> compare(seed, candidate).stream())
+                                .min(Comparator.comparingLong(likeness -> likeness.jitter + likeness.worst)));
         Map<Integer, Likeness> alike = new LinkedHashMap<>();
         closest.stream()
                 .flatMap(Optional::stream)

@@ -2,6 +2,7 @@ package dev.rankscope.collectives;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
@@ -9,6 +10,7 @@ import dev.rankscope.core.Finding;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Verdict;
+import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,7 +31,7 @@ final class Diagnoser {
     /** A run in which a slowdown of this size would not show cannot be called healthy. */
     private static final double BLIND = 0.3;
 
-    private final Profile profile;
+    private final AnalysisContext context;
     private final Scope scope;
     private final double minimumShare;
     private final Ledger ledger;
@@ -41,13 +43,13 @@ final class Diagnoser {
     private final Set<Integer> unjudged = new TreeSet<>();
     private double detectable;
 
-    Diagnoser(Profile profile, Scope scope, double minimumShare) {
-        this.profile = profile;
+    Diagnoser(AnalysisContext context, Scope scope, double minimumShare) {
+        this.context = context;
         this.scope = scope;
         this.minimumShare = minimumShare;
-        ledger = ledgerOf(profile, scope);
+        ledger = ledgerOf(context, scope);
         List<Peers> peers = Peers.in(ledger);
-        groups = profile.inParallel(peers.size(), i -> new PeerGroup(ledger, peers.get(i), minimumShare));
+        groups = context.workers().map(peers.size(), i -> new PeerGroup(ledger, peers.get(i), minimumShare));
         stragglers = new Stragglers(ledger, groups);
         suspects.addAll(stragglers.suspects);
         Imbalance.ofStages(ledger, groups).ifPresent(suspects::add);
@@ -65,13 +67,13 @@ final class Diagnoser {
         measureSensitivity();
     }
 
-    private static Ledger ledgerOf(Profile profile, Scope scope) {
-        profile.load(SlowRanks.NEEDS);
-        return new Ledger(profile, Matching.of(profile), scope);
+    private static Ledger ledgerOf(AnalysisContext context, Scope scope) {
+        context.load(SlowRanks.NEEDS);
+        return new Ledger(context, Matching.of(context), scope);
     }
 
     private Comparison compareWith(Profile baseline) {
-        Ledger good = ledgerOf(baseline, Scope.ALL);
+        Ledger good = ledgerOf(context.on(baseline), Scope.ALL);
         Peers.in(good); // Discards its incomplete steps.
         return new Comparison(ledger, good);
     }
@@ -79,8 +81,8 @@ final class Diagnoser {
     Diagnosis diagnose(Optional<Profile> baseline) {
         Optional<Savings> savings = suspects.isEmpty()
                 ? Optional.empty()
-                : Optional.of(new Savings(profile, ledger, suspects, stragglers.hiddenWaits, fabric.inherited));
-        WaitGraph graph = new WaitGraph(profile, ledger, scope);
+                : Optional.of(new Savings(context, ledger, suspects, stragglers.hiddenWaits, fabric.inherited));
+        WaitGraph graph = new WaitGraph(context, ledger, scope);
         List<WaitGraph.Edge> edges = price(savings, graph);
         Optional<Comparison> comparison = baseline.map(this::compareWith);
         comparison.flatMap(changes -> changes.regression(minimumShare)).ifPresent(finding -> findings.add(0, finding));
@@ -115,13 +117,17 @@ final class Diagnoser {
                 .findings(findings)
                 .warnings(ledger.matching.warnings)
                 .warnings(ledger.warnings)
+                .inputs(ledger.matching.loaded.inputs())
+                .inputs(baseline.map(
+                                good -> Matching.of(context.on(good)).loaded.inputs())
+                        .orElse(ImmutableSet.of()))
                 .warnings(savings
                         .flatMap(priced -> priced.withheld)
                         .map(reason -> "Savings are withheld, since " + reason + ".")
                         .stream()
                         .toList())
                 .warnings(baseline.stream()
-                        .flatMap(good -> Matching.of(good).warnings.stream())
+                        .flatMap(good -> Matching.of(context.on(good)).warnings.stream())
                         .map(warning -> "Baseline: " + warning)
                         .toList());
 

@@ -6,7 +6,6 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.primitives.Booleans;
-import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.Compute;
@@ -14,6 +13,7 @@ import dev.rankscope.core.data.Intervals;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Step;
 import dev.rankscope.core.data.Totals;
+import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Order;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -55,7 +55,7 @@ final class Ledger {
 
     private final Supplier<Double> stepTime = Suppliers.memoize(this::medianLength);
 
-    Ledger(Profile profile, Matching matching, Scope scope) {
+    Ledger(AnalysisContext context, Matching matching, Scope scope) {
         this.matching = matching;
         List<RankData> ranks = matching.ranks;
         onDevice = ranks.stream().anyMatch(rank -> rank.compute().onDevice());
@@ -72,8 +72,8 @@ final class Ledger {
             warnings.add(
                     "The profile marks no steps, so the stretches between recurring collectives stand in for them.");
         }
-        timelines = profile.inParallel(
-                ranks.size(), rank -> new Timeline(matching, rank, hasCompute, background, markers.get(rank)));
+        timelines = context.workers()
+                .map(ranks.size(), rank -> new Timeline(matching, rank, hasCompute, background, markers.get(rank)));
         int[] shift = marked ? stepShifts() : new int[ranks.size()];
         steps = IntStream.range(0, ranks.size())
                 .flatMap(rank -> timelines.get(rank).windows.stream().mapToInt(step -> step.number() - shift[rank]))
@@ -88,7 +88,7 @@ final class Ledger {
         busy = unknown();
         inCalls = unknown();
         waiting = unknown();
-        profile.inParallel(ranks.size(), rank -> fill(rank, shift[rank]));
+        context.workers().map(ranks.size(), rank -> fill(rank, shift[rank]));
     }
 
     int ranks() {

@@ -8,12 +8,12 @@ import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
-import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Ranks;
+import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Workers;
 import java.util.ArrayList;
@@ -64,16 +64,16 @@ final class Matching {
 
     private record Key(Communicator group, String type, int peer) {}
 
-    static Matching of(Profile profile) {
-        return profile.derive(Matching.class, NEEDS, loaded -> new Matching(profile, loaded));
+    static Matching of(AnalysisContext context) {
+        return context.derive(Matching.class, NEEDS, loaded -> new Matching(context, loaded));
     }
 
-    private Matching(Profile profile, Ranks loaded) {
+    private Matching(AnalysisContext context, Ranks loaded) {
         this.loaded = loaded;
         ranks = loaded.list();
         clocks = new Clocks(ranks.size());
         warnings = new ArrayList<>(loaded.warnings());
-        Communicators communicators = new Communicators(profile, ranks);
+        Communicators communicators = new Communicators(context, ranks);
         groups = new Communicator[ranks.size()][];
         Arrays.setAll(
                 groups,
@@ -82,7 +82,7 @@ final class Matching {
                         .toArray(Communicator[]::new));
         Map<Key, List<Track>> byGroupAndType = new LinkedHashMap<>();
         Map<Communicator, List<Track>> transfers = new LinkedHashMap<>();
-        for (Map<Key, Track> tracks : profile.inParallel(ranks.size(), this::tracks)) {
+        for (Map<Key, Track> tracks : context.workers().map(ranks.size(), this::tracks)) {
             tracks.forEach((key, track) -> (track.kind(0).pointToPoint()
                             ? transfers.computeIfAbsent(key.group, group -> new ArrayList<>())
                             : byGroupAndType.computeIfAbsent(key, same -> new ArrayList<>()))
@@ -93,17 +93,18 @@ final class Matching {
                 .sorted(Comparator.comparingInt(entry -> entry.getKey().type.equals("broadcast")
                         ? 0
                         : -entry.getValue().get(0).size()))
-                .forEachOrdered(entry -> match(profile, entry.getKey().group, entry.getValue()));
+                .forEachOrdered(entry -> match(context, entry.getKey().group, entry.getValue()));
         transfers.forEach((group, tracks) -> pipelines(group, tracks)
                 .forEach(chain -> new Transfers(group, chain, clocks).pair().forEach(ends -> add(group, ends))));
-        rowOf = profile.inParallel(ranks.size(), rank -> {
+        rowOf = context.workers()
+                .map(ranks.size(), rank -> {
                     int[] none = new int[ranks.get(rank).calls().size()];
                     Arrays.fill(none, -1);
                     return none;
                 })
                 .toArray(int[][]::new);
         shortest = new long[rows];
-        profile.inParallel(sets.size(), set -> index(sets.get(set)));
+        context.workers().map(sets.size(), set -> index(sets.get(set)));
         sets.stream()
                 .filter(Matched::isCollective)
                 .forEach(set -> collectives.set(set.firstId, set.firstId + set.size()));
@@ -143,7 +144,7 @@ final class Matching {
                         requireNonNull(groupOf.get(kind)), kind.type(), kind.pointToPoint() ? kind.peer() : -1));
     }
 
-    private void match(Profile profile, Communicator group, List<Track> tracks) {
+    private void match(AnalysisContext context, Communicator group, List<Track> tracks) {
         Workers.checkInterrupted();
         Track longest = Collections.max(tracks, Comparator.comparingInt(Track::size));
         if (tracks.size() < group.callers.size()) {
@@ -158,7 +159,7 @@ final class Matching {
                         longest, longest, IntStream.range(0, longest.size()).toArray(), false)
                 : new Aligner(longest, tracks.get(member)).align(clocks.between(longest.rank, tracks.get(member).rank));
         List<Pairing> pairings = (long) tracks.size() * longest.size() > 20_000
-                ? profile.inParallel(tracks.size(), align)
+                ? context.workers().map(tracks.size(), align)
                 : IntStream.range(0, tracks.size()).mapToObj(align).toList();
         BitSet gaps = new BitSet();
         int unknownToLongest = 0;

@@ -1,8 +1,8 @@
 package dev.rankscope.collectives;
 
 import com.google.common.primitives.Longs;
-import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.Step;
+import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.IntColumn;
 import dev.rankscope.core.internal.LongColumn;
 import dev.rankscope.core.internal.Order;
@@ -47,7 +47,7 @@ final class Replay {
     /** For each set with rows in the replay: its first row here, its first row in the set, and their number. */
     private final Map<Matched, int[]> spans = new HashMap<>();
 
-    Replay(Profile profile, Ledger ledger, int firstStep, int endStep) {
+    Replay(AnalysisContext context, Ledger ledger, int firstStep, int endStep) {
         this.ledger = ledger;
         this.firstStep = firstStep;
         Clocks clocks = ledger.matching.clocks;
@@ -82,13 +82,14 @@ final class Replay {
                 .toArray(int[][]::new);
         ledger.matching.sets.forEach(set -> addRows(set, firstCall, parts));
 
-        scripts = profile.inParallel(
-                ledger.ranks(),
-                rank -> new Script(
-                        ledger.timelines.get(rank),
-                        windows.get(rank),
-                        call -> (parts[rank][call - firstCall[rank]] >> 2) - 1,
-                        call -> parts[rank][call - firstCall[rank]] & 3));
+        scripts = context.workers()
+                .map(
+                        ledger.ranks(),
+                        rank -> new Script(
+                                ledger.timelines.get(rank),
+                                windows.get(rank),
+                                call -> (parts[rank][call - firstCall[rank]] >> 2) - 1,
+                                call -> parts[rank][call - firstCall[rank]] & 3));
     }
 
     /** Takes in the rows that lie in the run on all their members. {@code parts} gets each call's row plus one, and its role. */

@@ -2,8 +2,8 @@ package dev.rankscope.collectives;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
-import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.Step;
+import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Text;
 import java.time.Duration;
 import java.util.Arrays;
@@ -30,7 +30,7 @@ final class Savings {
     private int steps;
 
     /** {@code always} is in every replay, and {@code alongside} in each one that fixes a culprit. */
-    Savings(Profile profile, Ledger ledger, List<Suspect> suspects, Fix always, Fix alongside) {
+    Savings(AnalysisContext context, Ledger ledger, List<Suspect> suspects, Fix always, Fix alongside) {
         priced = Math.min(suspects.size(), MOST_REPLAYS);
         List<Fix> fixes = Lists.newArrayList(always);
         suspects.stream()
@@ -56,8 +56,8 @@ final class Savings {
                 && !(steady && steps >= ENOUGH_STEPS && steps * callsPerStep > CALLS_PER_RUN)) {
             int end = endOfRun(ledger, first);
             if (end > first) {
-                Replay replay = new Replay(profile, ledger, first, end);
-                List<Double> results = profile.inParallel(fixes.size(), fix -> replay.time(fixes.get(fix)));
+                Replay replay = new Replay(context, ledger, first, end);
+                List<Double> results = context.workers().map(fixes.size(), fix -> replay.time(fixes.get(fix)));
                 Arrays.setAll(times, fix -> times[fix] + results.get(fix));
                 measured += (double) replay.measured;
                 unexplained += (double) replay.unexplained();

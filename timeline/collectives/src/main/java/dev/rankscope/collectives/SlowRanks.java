@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.Needs;
+import dev.rankscope.core.internal.AnalysisContext;
 import java.util.Optional;
 
 /**
@@ -52,11 +53,11 @@ public final class SlowRanks {
 
     /** Runs msprof-analyze's vote: Dixon's test up to 100 members, three sigma above. */
     public Vote vote() {
-        return Vote.on(profile, scope);
+        return AnalysisContext.run(profile, context -> Vote.on(context, scope));
     }
 
     /** Judges each rank by its own work against its peers', and prices each finding by replay. Close to linear time. */
     public Diagnosis diagnose() {
-        return new Diagnoser(profile, scope, minimumShare).diagnose(baseline);
+        return AnalysisContext.run(profile, context -> new Diagnoser(context, scope, minimumShare).diagnose(baseline));
     }
 }

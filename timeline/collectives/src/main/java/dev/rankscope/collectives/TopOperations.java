@@ -1,9 +1,9 @@
 package dev.rankscope.collectives;
 
 import com.google.common.primitives.Longs;
-import dev.rankscope.core.Profile;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.internal.AnalysisContext;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -51,13 +51,13 @@ final class TopOperations {
         return longest;
     }
 
-    static Table table(Profile profile, Matching matching, Scope scope, int count) {
+    static Table table(AnalysisContext context, Matching matching, Scope scope, int count) {
         List<Matched> sets = matching.sets.stream()
                 .filter(set -> set.isCollective()
                         && scope.has(set.group, set.kind(0))
                         && set.members.stream().anyMatch(member -> scope.hasRank(member.data.rank())))
                 .toList();
-        List<Top> rows = profile.inParallel(sets.size(), set -> longest(sets.get(set), scope, count)).stream()
+        List<Top> rows = context.workers().map(sets.size(), set -> longest(sets.get(set), scope, count)).stream()
                 .flatMap(Collection::stream)
                 .sorted(SHORTEST_FIRST.reversed())
                 .limit(count)

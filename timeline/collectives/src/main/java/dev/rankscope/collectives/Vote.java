@@ -8,10 +8,10 @@ import com.google.common.primitives.ImmutableDoubleArray;
 import com.google.common.primitives.ImmutableIntArray;
 import com.google.common.primitives.Ints;
 import dev.rankscope.core.Chart;
-import dev.rankscope.core.Profile;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.internal.Text;
 import java.util.ArrayList;
@@ -45,13 +45,14 @@ public final class Vote extends Result {
         return votes;
     }
 
-    static Vote on(Profile profile, Scope scope) {
-        Matching matching = Matching.of(profile);
+    static Vote on(AnalysisContext context, Scope scope) {
+        Matching matching = Matching.of(context);
         List<Matched> eligible = matching.sets.stream()
                 .filter(set -> set.isCollective() && set.members.size() >= Outliers.FEWEST)
                 .toList();
         List<Voted> voted = new ArrayList<>();
-        profile.inParallel(eligible.size(), set -> votedIn(eligible.get(set), scope))
+        context.workers()
+                .map(eligible.size(), set -> votedIn(eligible.get(set), scope))
                 .forEach(voted::addAll);
         // Execution order needs one clock, so offsets are taken out for sorting, though not in the table.
         long[] aligned = voted.stream()
@@ -78,6 +79,7 @@ public final class Vote extends Result {
                                 + " of " + Text.count(Arrays.stream(counts).sum(), "vote") + ".";
         Builder result = builder(summary)
                 .warnings(matching.warnings)
+                .inputs(matching.loaded.inputs())
                 .table(Table.of("rank_stats", "Votes for arriving late", mostFirst)
                         .column("rankId", rank -> matching.ranks.get(rank).rank())
                         .column("slowAffectCount", rank -> counts[rank])

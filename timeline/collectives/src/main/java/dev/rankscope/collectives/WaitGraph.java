@@ -6,7 +6,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Doubles;
 import dev.rankscope.core.Chart;
-import dev.rankscope.core.Profile;
+import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Ids;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -32,12 +32,13 @@ final class WaitGraph {
     private final Matching matching;
     private final List<List<Membership>> memberships;
 
-    WaitGraph(Profile profile, Ledger ledger, Scope scope) {
+    WaitGraph(AnalysisContext context, Ledger ledger, Scope scope) {
         matching = ledger.matching;
         memberships = Stream.<List<Membership>>generate(ArrayList::new)
                 .limit(ledger.ranks())
                 .toList();
-        List<double[]> caused = profile.inParallel(matching.sets.size(), set -> caused(matching.sets.get(set), scope));
+        List<double[]> caused =
+                context.workers().map(matching.sets.size(), set -> caused(matching.sets.get(set), scope));
         for (int i = 0; i < caused.size(); i++) {
             Matched set = matching.sets.get(i);
             for (int member = 0; member < set.members.size(); member++) {

@@ -17,6 +17,7 @@ import dev.rankscope.core.data.RankData;
 import dev.rankscope.testkit.Cluster;
 import dev.rankscope.testkit.Clusters;
 import dev.rankscope.testkit.Simulation;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -268,8 +269,8 @@ class DiagnosisTest {
                 .list();
         Profile other = Profile.from(
                         "reversed",
-                        needs -> List.of(new Capture.Outcome(
-                                ImmutableList.copyOf(shifted).reverse(), null)))
+                        needs -> List.of(
+                                Capture.Outcome.of(ImmutableList.copyOf(shifted).reverse())))
                 .executor(task -> {});
         assertThat(SlowRanks.in(plain).diagnose())
                 .blamesExactly(cluster.simulate().slowRanks());
@@ -286,5 +287,15 @@ class DiagnosisTest {
         assertThat(Stats.critical(0.025, 1)).isCloseTo(12.706, within(0.001));
         assertThat(Stats.critical(0.005, 10)).isCloseTo(3.169, within(0.001));
         assertThat(Stats.critical(0.005, 5)).isCloseTo(4.032, within(0.001));
+    }
+
+    @Test
+    void oneDiagnosisStartsNoMoreThreadsThanItMay() {
+        Profile profile =
+                Cluster.of(2, 2, 4).slowRank(5, 1.3).simulate().profile().parallelism(4);
+        long before = ManagementFactory.getThreadMXBean().getTotalStartedThreadCount();
+        assertThat(SlowRanks.in(profile).diagnose().culprits()).containsExactly(5);
+        assertThat(ManagementFactory.getThreadMXBean().getTotalStartedThreadCount() - before)
+                .isBetween(1L, 3L);
     }
 }

@@ -7,6 +7,7 @@ import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.RankRecorder;
+import dev.rankscope.core.internal.AnalysisContext;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiPredicate;
@@ -54,7 +55,7 @@ class MatchingTest {
     }
 
     private static void assertMatches(Profile profile, int expected) {
-        Matching matching = Matching.of(profile);
+        Matching matching = AnalysisContext.run(profile, Matching::of);
         for (Matched set : matching.sets) {
             assertThat(matching.global(set.group.callers).asList()).isIn(List.of(0, 1), List.of(2, 3));
             for (int row = 0; row < set.size(); row++) {

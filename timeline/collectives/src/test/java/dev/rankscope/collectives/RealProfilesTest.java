@@ -10,6 +10,7 @@ import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Step;
+import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Tree;
 import java.util.List;
 import java.util.Map;
@@ -115,7 +116,7 @@ class RealProfilesTest {
 
     @Test
     void glooGroupsAreInferred() {
-        Matching matching = Matching.of(Profile.open(Shared.data("ours/recorded/tp2dp4_slow")));
+        Matching matching = AnalysisContext.run(Profile.open(Shared.data("ours/recorded/tp2dp4_slow")), Matching::of);
         assertThat(matching.sets)
                 .extracting(set -> set.group.role + matching.global(set.group.callers))
                 .containsExactlyInAnyOrder(

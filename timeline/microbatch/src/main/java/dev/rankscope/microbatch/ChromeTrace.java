@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.StreamWriteFeature;
 import tools.jackson.core.exc.JacksonIOException;
 import tools.jackson.core.json.JsonFactory;
 
@@ -15,7 +16,10 @@ final class ChromeTrace {
     private ChromeTrace() {}
 
     static void write(List<Task> tasks, Map<Integer, Long> origins, Writer out) throws IOException {
-        try (JsonGenerator json = new JsonFactory().createGenerator(ObjectWriteContext.empty(), out)) {
+        try (JsonGenerator json = JsonFactory.builder()
+                .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+                .build()
+                .createGenerator(ObjectWriteContext.empty(), out)) {
             json.writeStartObject().writeArrayPropertyStart("traceEvents");
             for (int rank : tasks.stream().map(Task::rank).distinct().toList()) {
                 name(json, "process_name", rank, 1, "rank " + rank);

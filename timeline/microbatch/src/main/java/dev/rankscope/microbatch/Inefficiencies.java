@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.internal.LongColumn;
 import dev.rankscope.core.internal.Order;
@@ -92,7 +93,7 @@ final class Inefficiencies {
                 / heavy.ranks().size()
                 / steps;
         return Optional.of(Finding.of(
-                        "stage-imbalance",
+                        FindingKind.STAGE_IMBALANCE,
                         heavy.ranks(),
                         "Pipeline stage " + heavy.index() + " (" + Text.numbered("rank", heavy.ranks()) + ") works "
                                 + Text.percent(heavy.work() / usual - 1) + " longer than a usual stage.",
@@ -130,7 +131,7 @@ final class Inefficiencies {
             return Optional.empty();
         }
         return Optional.of(Finding.of(
-                        "rollout-tail",
+                        FindingKind.ROLLOUT_TAIL,
                         last,
                         "Most ranks idle at the end of " + name + ", waiting for " + Text.numbered("rank", last) + ".",
                         "Cap response length, spread long prompts over the ranks, or use partial or asynchronous rollout.")
@@ -173,7 +174,7 @@ final class Inefficiencies {
         }
         Summary example = spreads.values().iterator().next();
         return Optional.of(Finding.of(
-                        "uneven-micro-batches",
+                        FindingKind.UNEVEN_MICRO_BATCHES,
                         spreads.keySet(),
                         "The micro-batches of " + name + " differ in size, so ranks wait for each other.",
                         "Balance tokens across micro-batches and ranks, by packing sequences or with dynamic batch sizes.")

@@ -9,6 +9,7 @@ import dev.rankscope.core.InputException;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.Ranks;
+import dev.rankscope.core.internal.AnalysisContext;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Optional;
@@ -40,7 +41,10 @@ public final class MicroBatches {
     /** Starts a query on a profile. */
     public static MicroBatches in(Profile profile) {
         return new MicroBatches(
-                profile, Optional.empty(), new TaskSet(ImmutableMap.of(), ImmutableMap.of()), ImmutableList.of());
+                profile,
+                Optional.empty(),
+                new TaskSet(ImmutableMap.of(), ImmutableMap.of(), Optional.empty()),
+                ImmutableList.of());
     }
 
     /** Names the backend, which is otherwise detected for each rank. */
@@ -54,7 +58,7 @@ public final class MicroBatches {
         return new MicroBatches(
                 profile,
                 backend,
-                added.and(new TaskSet(ImmutableMap.of(name, role), ImmutableMap.of())),
+                added.and(new TaskSet(ImmutableMap.of(name, role), ImmutableMap.of(), Optional.empty())),
                 configurations);
     }
 
@@ -93,7 +97,11 @@ public final class MicroBatches {
 
     /** Finds the tasks and passes. Inconclusive where no backend fits. Takes linear time. */
     public Segmentation segment() {
-        Ranks ranks = profile.load(needs());
+        return AnalysisContext.run(profile, this::segment);
+    }
+
+    private Segmentation segment(AnalysisContext context) {
+        Ranks ranks = context.load(needs());
         Set<String> names = ranks.list().stream()
                 .flatMap(rank -> rank.slices().names().stream())
                 .collect(toImmutableSet());
@@ -109,7 +117,10 @@ public final class MicroBatches {
                 .and(added);
         return Segmentation.of(
                 ranks,
-                profile.inParallel(
-                        ranks.list().size(), rank -> new RankCutter(ranks.list().get(rank), known, backend)));
+                configurations.stream().flatMap(set -> set.file().stream()).toList(),
+                context.workers()
+                        .map(
+                                ranks.list().size(),
+                                rank -> new RankCutter(ranks.list().get(rank), known, backend)));
     }
 }

@@ -8,11 +8,14 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.InputException;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Verdict;
 import dev.rankscope.core.data.Ranks;
 import dev.rankscope.core.internal.AtomicFile;
 import dev.rankscope.core.internal.Text;
+import java.io.IOException;
+import java.io.Writer;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
@@ -64,10 +67,19 @@ public final class Segmentation extends Result {
         return bubbles;
     }
 
-    /** Writes the timeline as a Chrome trace, which Perfetto opens, and returns its path. */
+    /** Streams the timeline as a Chrome trace. The writer stays open. */
+    public void writeChromeTrace(Writer out) throws IOException {
+        ChromeTrace.write(tasks, origins, out);
+    }
+
+    /**
+     * Writes the timeline as a Chrome trace, which Perfetto opens, and returns its path. An existing file is replaced.
+     *
+     * @throws InputException if the file is one of the {@link #inputs}
+     */
     @CanIgnoreReturnValue
     public Path writeChromeTrace(Path file) {
-        return AtomicFile.write(file, out -> ChromeTrace.write(tasks, origins, out));
+        return AtomicFile.write(file, inputs(), this::writeChromeTrace);
     }
 
     /** Writes the timeline as a Chrome trace, which Perfetto opens, and returns its path. */
@@ -76,7 +88,7 @@ public final class Segmentation extends Result {
         return writeChromeTrace(Path.of(file));
     }
 
-    static Segmentation of(Ranks ranks, List<RankCutter> cut) {
+    static Segmentation of(Ranks ranks, List<Path> configurations, List<RankCutter> cut) {
         ImmutableList<Task> tasks =
                 cut.stream().flatMap(rank -> rank.tasks.stream()).collect(toImmutableList());
         ImmutableSet<Backend> backends =
@@ -110,6 +122,8 @@ public final class Segmentation extends Result {
         Builder result = builder(summary)
                 .findings(findings)
                 .warnings(ranks.warnings())
+                .inputs(ranks.inputs())
+                .inputs(configurations)
                 .verdict(
                         !findings.isEmpty()
                                 ? Verdict.PROBLEMS

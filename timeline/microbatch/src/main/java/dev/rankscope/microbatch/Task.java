@@ -26,7 +26,7 @@ public record Task(int rank, String name, String role, int step, long start, lon
 
     @Override
     public String toString() {
-        return name + " on rank " + rank + ": " + Text.duration(end - start) + ", "
+        return Text.line(name) + " on rank " + rank + ": " + Text.duration(end - start) + ", "
                 + passes(Phase.FORWARD).size() + " forward, "
                 + passes(Phase.BACKWARD).size() + " backward";
     }

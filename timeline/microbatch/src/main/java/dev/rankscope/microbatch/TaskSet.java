@@ -10,10 +10,12 @@ import dev.rankscope.core.InputException;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.internal.Tree;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import tools.jackson.core.JacksonException;
 import tools.jackson.jr.ob.JSON;
 
@@ -22,8 +24,9 @@ import tools.jackson.jr.ob.JSON;
  *
  * @param roles each task's role
  * @param marks further names that act as Megatron's marks
+ * @param file the configuration that it was read from
  */
-record TaskSet(ImmutableMap<String, String> roles, ImmutableMap<String, Mark> marks) {
+record TaskSet(ImmutableMap<String, String> roles, ImmutableMap<String, Mark> marks, Optional<Path> file) {
     /** verl's tasks, then MindSpeed-RL's. */
     static final TaskSet BUILT_IN = new TaskSet(
             ImmutableMap.<String, String>builder()
@@ -39,20 +42,24 @@ record TaskSet(ImmutableMap<String, String> roles, ImmutableMap<String, Mark> ma
                     .put("ActorRolloutHybrid.update_actor", "Actor")
                     .put("Reward.compute_rm_score", "Reward")
                     .buildOrThrow(),
-            ImmutableMap.of());
+            ImmutableMap.of(),
+            Optional.empty());
 
     static final String ROLLOUT = "ActorRollout";
 
-    private static final int MAX_BYTES = 16 << 20;
+    private static final int MAX_BYTES = 1 << 20;
 
     /** Reads the configurations of an {@code RLMstxConfig.json}. */
     static ImmutableList<TaskSet> read(Path file) {
         Tree document;
-        try {
-            if (Files.size(file) > MAX_BYTES) {
-                throw new InputException(file + " is over 16 MB, which no RLMstxConfig.json is. Check the path.");
+        try (InputStream in = Files.newInputStream(file)) {
+            // Devices and pipes have no size, so the limit is on what is read.
+            byte[] content = in.readNBytes(MAX_BYTES + 1);
+            if (content.length > MAX_BYTES) {
+                throw new InputException(
+                        file + " is past the limit of 1 MB, which no RLMstxConfig.json is. Check the path.");
             }
-            document = new Tree(JSON.std.anyFrom(Files.readAllBytes(file)));
+            document = new Tree(JSON.std.anyFrom(content));
         } catch (IOException e) {
             throw InputException.unreadable(file, e);
         } catch (JacksonException e) {
@@ -87,7 +94,7 @@ record TaskSet(ImmutableMap<String, String> roles, ImmutableMap<String, Mark> ma
         if (roles.containsKey("") || marks.containsKey("")) {
             throw new InputException(file + " has a task without a taskName, or a mark without a name. Add it.");
         }
-        return new TaskSet(ImmutableMap.copyOf(roles), ImmutableMap.copyOf(marks));
+        return new TaskSet(ImmutableMap.copyOf(roles), ImmutableMap.copyOf(marks), Optional.of(file));
     }
 
     /** Returns both sets; the other wins where they differ. */
@@ -100,7 +107,8 @@ record TaskSet(ImmutableMap<String, String> roles, ImmutableMap<String, Mark> ma
                 ImmutableMap.<String, Mark>builder()
                         .putAll(marks)
                         .putAll(other.marks)
-                        .buildKeepingLast());
+                        .buildKeepingLast(),
+                Optional.empty());
     }
 
     Needs needs() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
@@ -213,5 +214,14 @@ class MicroBatchesTest {
         Collections.shuffle(events, random);
         assertThat(segment(rank -> events.forEach(event -> event.accept(rank))).tasks())
                 .isEqualTo(tasks);
+    }
+
+    @Test
+    void anEndlessTaskFileIsRefused() {
+        assumeTrue(Files.exists(Path.of("/dev/zero")));
+        MicroBatches query = MicroBatches.in(Cluster.of(1, 1, 2).simulate().profile());
+        assertThatThrownBy(() -> query.tasksFrom("/dev/zero"))
+                .isInstanceOf(InputException.class)
+                .hasMessageContaining("limit");
     }
 }

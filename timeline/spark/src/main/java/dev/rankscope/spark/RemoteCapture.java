@@ -6,25 +6,22 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
-import dev.rankscope.core.InputException;
 import dev.rankscope.core.data.Capture;
 import dev.rankscope.core.data.Needs;
-import dev.rankscope.core.data.Origin;
 import dev.rankscope.core.data.ProfileFormat;
-import dev.rankscope.core.data.RankData;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 
 /**
  * A capture as an executor gets it. Names are relative to {@code folder}.
  *
- * @param logs the write-ahead logs beside its databases
+ * @param logs the write-ahead logs and rollback journals beside its databases
  */
 record RemoteCapture(String folder, String format, ImmutableList<String> files, ImmutableList<String> logs)
         implements Serializable {
@@ -37,7 +34,7 @@ record RemoteCapture(String folder, String format, ImmutableList<String> files, 
                 capture.format().name(),
                 files,
                 files.stream()
-                        .map(file -> file + "-wal")
+                        .flatMap(file -> Stream.of(file + "-wal", file + "-journal"))
                         .filter(log -> all.contains(Path.of(log)))
                         .collect(toImmutableList()));
     }
@@ -57,7 +54,8 @@ record RemoteCapture(String folder, String format, ImmutableList<String> files, 
                     Files.copy(in, copy.resolve(name));
                 }
             }
-            return renamed(readBelow(copy, needs), text -> text.replace(copy.toString(), folder));
+            Capture.Outcome outcome = readBelow(copy, needs);
+            return new Capture.Outcome(outcome.ranks(), outcome.failure(), ImmutableList.of());
         } finally {
             MoreFiles.deleteRecursively(copy, RecursiveDeleteOption.ALLOW_INSECURE);
         }
@@ -69,33 +67,6 @@ record RemoteCapture(String folder, String format, ImmutableList<String> files, 
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException(
                         "This executor lacks the reader for " + format + ". Ship its jar with the job."));
-        return new Capture(reader, files.stream().map(local::resolve).collect(toImmutableList())).read(needs);
-    }
-
-    /** Makes messages name the real files, not their copies. */
-    private static Capture.Outcome renamed(Capture.Outcome outcome, UnaryOperator<String> real) {
-        InputException failure = outcome.failure();
-        return new Capture.Outcome(
-                outcome.ranks().stream()
-                        .map(rank -> {
-                            Origin was = rank.origin();
-                            return new RankData(
-                                    new Origin(
-                                            real.apply(was.source()),
-                                            was.rank(),
-                                            was.worldSize(),
-                                            was.hostId(),
-                                            was.hostName(),
-                                            was.device()),
-                                    rank.groups(),
-                                    rank.steps(),
-                                    rank.calls(),
-                                    rank.compute(),
-                                    rank.slices(),
-                                    rank.links(),
-                                    rank.warnings().stream().map(real).collect(toImmutableList()));
-                        })
-                        .collect(toImmutableList()),
-                failure == null ? null : new InputException(real.apply(String.valueOf(failure.getMessage()))));
+        return new Capture(reader, files.stream().map(local::resolve).collect(toImmutableList())).read(needs, local);
     }
 }

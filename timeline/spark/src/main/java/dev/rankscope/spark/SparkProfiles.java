@@ -1,9 +1,9 @@
 package dev.rankscope.spark;
 
+import com.google.common.collect.Lists;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.Capture;
-import dev.rankscope.core.internal.Workers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -55,7 +55,7 @@ public final class SparkProfiles {
             List<byte[]> packed = spark.parallelize(captures, captures.size())
                     .map(capture -> Wire.pack(capture.read(needs, hadoop.value())))
                     .collect();
-            return Workers.DEFAULT.map(packed.size(), i -> Wire.unpack(packed.get(i)));
+            return Lists.transform(packed, Wire::unpack);
         });
     }
 }

@@ -24,7 +24,7 @@ final class Wire {
         // The default level would take four times as long as reading the rank did.
         Deflater deflater = new Deflater(Deflater.BEST_SPEED);
         try (ObjectOutputStream out = new ObjectOutputStream(new DeflaterOutputStream(bytes, deflater))) {
-            out.writeObject(new Capture.Outcome(outcome.ranks(), failure));
+            out.writeObject(new Capture.Outcome(outcome.ranks(), failure, outcome.files()));
         } finally {
             deflater.end();
         }

@@ -98,7 +98,7 @@ class SparkProfilesTest {
                     .load(Needs.ALL)
                     .list()
                     .get(0);
-            bytes[i] = (double) Wire.pack(new Capture.Outcome(ImmutableList.of(rank), null)).length
+            bytes[i] = (double) Wire.pack(Capture.Outcome.of(ImmutableList.of(rank))).length
                     / rank.calls().size();
         }
         System.out.println("Bytes per call, without and with a kernel before each: " + Arrays.toString(bytes));

@@ -4,9 +4,11 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.InputException;
+import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Workers;
 import java.io.IOException;
 import java.io.Serializable;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.Comparator;
@@ -42,19 +44,58 @@ public record Capture(ProfileFormat format, ImmutableList<Path> files) {
         return captures.build();
     }
 
-    /** Reads the capture. Bad input is part of the outcome, since other ranks may still be good. */
-    public Outcome read(Needs needs) {
+    /**
+     * Reads the capture. Bad input is part of the outcome, since other ranks may still be good.
+     *
+     * @param root the folder or file that was opened; messages name files from there, since reports are passed on
+     */
+    public Outcome read(Needs needs, Path root) {
         try {
-            return new Outcome(ImmutableList.copyOf(format.read(files, needs)), null);
+            List<RankData> ranks = format.read(files, needs);
+            return new Outcome(
+                    ranks.stream()
+                            .map(rank -> rank.withMessages(text -> relative(text, root)))
+                            .collect(toImmutableList()),
+                    null,
+                    ranks.isEmpty() && !files.contains(root) ? ImmutableList.of() : locations());
         } catch (IOException e) {
             Workers.checkInterrupted();
-            return new Outcome(ImmutableList.of(), InputException.unreadable(files.get(0), e));
+            return failed(InputException.unreadable(files.get(0), e), root);
         } catch (InputException e) {
-            return new Outcome(ImmutableList.of(), e);
+            return failed(e, root);
         }
     }
 
-    /** The ranks of one capture, or why there are none. Stray files give neither. */
+    private Outcome failed(InputException failure, Path root) {
+        return new Outcome(
+                ImmutableList.of(),
+                new InputException(relative(String.valueOf(failure.getMessage()), root), failure),
+                locations());
+    }
+
+    private ImmutableList<URI> locations() {
+        return files.stream().map(Path::toUri).collect(toImmutableList());
+    }
+
+    private String relative(String text, Path root) {
+        String shown = text;
+        for (Path file : files) {
+            shown = Text.line(shown).replace(Text.line(file.toString()), Text.line(Text.below(root, file)));
+        }
+        return shown;
+    }
+
+    /**
+     * The ranks of one capture, or why there are none. Stray files give neither.
+     *
+     * @param files what was read, where that is on this machine; strays are not among them
+     */
     public record Outcome(
-            ImmutableList<RankData> ranks, @Nullable InputException failure) implements Serializable {}
+            ImmutableList<RankData> ranks, @Nullable InputException failure, ImmutableList<URI> files)
+            implements Serializable {
+        /** Returns ranks that came from no file on this machine. */
+        public static Outcome of(List<RankData> ranks) {
+            return new Outcome(ImmutableList.copyOf(ranks), null, ImmutableList.of());
+        }
+    }
 }

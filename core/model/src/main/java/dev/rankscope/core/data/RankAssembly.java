@@ -1,11 +1,14 @@
 package dev.rankscope.core.data;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -44,7 +47,10 @@ final class RankAssembly {
                     ? new InputException(
                             name
                                     + " holds no profile: none of its files is a trace. Point at the folder that the profiler wrote; docs/formats.md lists what is supported.")
-                    : failures.get(0);
+                    : new InputException(
+                            name + " holds no readable profile: "
+                                    + failures.get(0).getMessage(),
+                            failures.get(0));
         }
         captures.sort(Comparator.comparing(capture -> capture.origin().source()));
         captures.forEach(capture -> warnings.addAll(capture.warnings()));
@@ -55,12 +61,18 @@ final class RankAssembly {
                         .add(capture));
         ImmutableList<RankData> list =
                 byRank.values().stream().map(this::joined).collect(toImmutableList());
-        Set<Integer> absent = new Ranks(list, ImmutableList.of()).absent();
+        Set<Integer> absent = new Ranks(list, ImmutableList.of(), ImmutableSet.of()).absent();
         if (!absent.isEmpty()) {
             warnings.add("The profile lacks " + Text.numbered("rank", absent)
                     + "; collectives are matched among the others.");
         }
-        return new Ranks(list, ImmutableList.copyOf(warnings));
+        return new Ranks(
+                list,
+                ImmutableList.copyOf(warnings),
+                outcomes.stream()
+                        .flatMap(outcome -> outcome.files().stream())
+                        .map(Path::of)
+                        .collect(toImmutableSet()));
     }
 
     private void checkOneJob(List<RankData> captures) {

@@ -1,8 +1,11 @@
 package dev.rankscope.core.data;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.internal.Text;
 import java.io.Serializable;
+import java.util.function.UnaryOperator;
 
 /**
  * What one rank yields: compact, immutable and serialisable. Parts that were not asked for may be empty.
@@ -25,6 +28,24 @@ public record RankData(
     /** Returns the global rank. */
     public int rank() {
         return origin.rank();
+    }
+
+    RankData withMessages(UnaryOperator<String> change) {
+        return new RankData(
+                new Origin(
+                        change.apply(origin.source()),
+                        origin.rank(),
+                        origin.worldSize(),
+                        origin.hostId(),
+                        origin.hostName(),
+                        origin.device()),
+                groups,
+                steps,
+                calls,
+                compute,
+                slices,
+                links,
+                warnings.stream().map(change).collect(toImmutableList()));
     }
 
     @Override

@@ -1,10 +1,12 @@
 package dev.rankscope.core.data;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
+import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
 
@@ -13,8 +15,9 @@ import java.util.List;
  *
  * @param list one entry for each rank that could be read, by ascending rank
  * @param warnings every loss, repair and inference of the loading
+ * @param inputs the files that were read
  */
-public record Ranks(ImmutableList<RankData> list, ImmutableList<String> warnings) {
+public record Ranks(ImmutableList<RankData> list, ImmutableList<String> warnings, ImmutableSet<Path> inputs) {
 
     /**
      * Puts captures together: numbers ranks that state no number, drops copies, joins the windows of one rank and

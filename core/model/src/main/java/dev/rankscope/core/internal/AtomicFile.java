@@ -1,23 +1,16 @@
 package dev.rankscope.core.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.io.MoreFiles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.io.BufferedWriter;
+import dev.rankscope.core.InputException;
 import java.io.IOException;
-import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.SplittableRandom;
+import java.util.Collection;
 
-/** Writes files beside their place, and moves them there once all are complete. */
+/** Writes a file whole or not at all, and never over an input. */
 public final class AtomicFile {
     /** Produces a file's text. */
     public interface Content {
@@ -26,42 +19,33 @@ public final class AtomicFile {
 
     private AtomicFile() {}
 
+    /** Writes or replaces a file that the caller named. A symbolic link is followed, and stays. */
     @CanIgnoreReturnValue
-    public static Path write(Path file, Content content) {
-        writeAll(Map.of(file, content));
-        return file;
-    }
-
-    public static void writeAll(Map<Path, Content> files) {
-        Map<Path, Path> drafts = new LinkedHashMap<>();
-        Path current = Path.of("");
+    public static Path write(Path file, Collection<Path> inputs, Content content) {
         try {
-            for (Map.Entry<Path, Content> file : files.entrySet()) {
-                current = file.getKey();
-                Path draft = current.resolveSibling(
-                        ".rankscope-" + Long.toHexString(new SplittableRandom().nextLong()) + ".tmp");
-                MoreFiles.createParentDirectories(draft);
-                try (Writer out = new BufferedWriter(
-                        new OutputStreamWriter(Files.newOutputStream(draft, StandardOpenOption.CREATE_NEW), UTF_8),
-                        1 << 16)) {
-                    drafts.put(draft, current);
-                    file.getValue().writeTo(out);
+            Path target = file;
+            if (Files.exists(file)) {
+                if (new InputFiles(inputs).contains(file)) {
+                    throw new InputException(
+                            file + " is an input of this result, so it is not replaced. Name another file.");
+                } else if (!Files.isRegularFile(file)) {
+                    throw failure(file, new IOException("it is not an ordinary file"));
                 }
+                target = file.toRealPath();
             }
-            for (Map.Entry<Path, Path> draft : drafts.entrySet()) {
-                current = draft.getValue();
-                Files.move(draft.getKey(), current, StandardCopyOption.ATOMIC_MOVE);
+            try (Drafts drafts = new Drafts(target.resolveSibling(""))) {
+                Files.move(drafts.write(content), target, StandardCopyOption.ATOMIC_MOVE);
             }
+            return file;
         } catch (IOException e) {
-            throw failure(current, e);
-        } finally {
-            drafts.keySet().forEach(draft -> draft.toFile().delete());
+            throw failure(file, e);
         }
     }
 
     public static UncheckedIOException failure(Path file, IOException cause) {
         return new UncheckedIOException(
-                file + " cannot be written (" + cause + "). Check the path, its permissions and the free space.",
+                Text.line(file + " cannot be written (" + Text.reason(cause)
+                        + "). Check the path, its permissions and the free space."),
                 cause);
     }
 }

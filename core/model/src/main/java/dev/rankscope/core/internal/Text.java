@@ -4,8 +4,11 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Iterables;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -13,8 +16,10 @@ import java.util.List;
 /** Numbers and lists as readers see them, the same in every locale. */
 public final class Text {
     private static final int LISTED_RUNS = 8;
-    private static final CharMatcher CONTROL =
-            CharMatcher.javaIsoControl().and(CharMatcher.isNot('\n')).precomputed();
+    /** What a terminal or an editor obeys: control characters, Unicode's line breaks, and changes of direction. */
+    private static final CharMatcher CONTROL = CharMatcher.javaIsoControl()
+            .or(CharMatcher.inRange((char) 0x2028, (char) 0x202e))
+            .or(CharMatcher.inRange((char) 0x2066, (char) 0x2069));
 
     private Text() {}
 
@@ -87,11 +92,22 @@ public final class Text {
 
     /** Returns text that Markdown shows as it is, on one line. */
     public static String markdown(String text) {
-        return printable(text).replace('\n', ' ').replaceAll("[\\\\`*_\\[\\]<>|&~#!$]", "\\\\$0");
+        return line(text).replaceAll("[\\\\`*_\\[\\]<>|&~#!$]", "\\\\$0");
     }
 
-    /** Replaces control characters, which a terminal would obey. Line feeds stay. */
-    public static String printable(String text) {
+    /** Returns text that stays on its line, and that a terminal shows without obeying it. */
+    public static String line(String text) {
         return CONTROL.replaceFrom(text, '?');
+    }
+
+    /** Returns a file's name from the folder or file that was opened. */
+    public static String below(Path root, Path file) {
+        return String.valueOf(file.equals(root) ? file.getFileName() : root.relativize(file));
+    }
+
+    /** Returns why the operating system refused, without the path that it adds. */
+    public static String reason(IOException failure) {
+        String reason = failure instanceof FileSystemException named ? named.getReason() : failure.getMessage();
+        return reason != null ? reason : failure.getClass().getSimpleName();
     }
 }

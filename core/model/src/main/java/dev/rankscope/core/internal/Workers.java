@@ -8,22 +8,32 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs numbered tasks on the calling thread and on helpers. No helper is still at work when a call returns.
- *
- * @param executor lends the helpers; without one they are threads of the call's own
+ * The threads of one call: the caller and a bounded set of helpers, which every parallel stage of that call shares.
+ * No helper is still at work when {@link #map} returns, and none of the call's own is alive after {@link #close}.
  */
-public record Workers(Optional<Executor> executor, Progress progress) {
-    /** Threads of the call's own, and no listener. */
-    public static final Workers DEFAULT = new Workers(Optional.empty(), Progress.NONE);
+public final class Workers implements AutoCloseable {
+    private final Threading threading;
+    private final int helpers;
+    private final Semaphore idleHelpers;
+    private final List<Thread> started = new ArrayList<>();
+    private @Nullable ExecutorService pool;
+
+    Workers(Threading threading) {
+        this.threading = threading;
+        helpers = threading.parallelism().orElseGet(Runtime.getRuntime()::availableProcessors) - 1;
+        idleHelpers = new Semaphore(helpers);
+    }
 
     /** Throws {@code CancellationException} if this thread is interrupted, and leaves its flag set. */
     public static void checkInterrupted() {
@@ -32,25 +42,62 @@ public record Workers(Optional<Executor> executor, Progress progress) {
         }
     }
 
-    public Workers on(Executor helpers) {
-        return new Workers(Optional.of(helpers), progress);
-    }
-
-    public Workers reportingTo(Progress listener) {
-        return new Workers(executor, listener);
+    public Progress progress() {
+        return threading.progress();
     }
 
     /** Returns the tasks' results in order, and reports progress under {@code label}. */
     public <T> ImmutableList<T> map(String label, int count, IntFunction<T> task) {
-        return new Batch<>(count, task, done -> progress.update(label, done, count)).run(executor);
+        return map(progress(), label, count, task);
+    }
+
+    /** Returns the tasks' results in order, and reports progress to a listener under {@code label}. */
+    public <T> ImmutableList<T> map(Progress listener, String label, int count, IntFunction<T> task) {
+        return new Batch<>(count, task, done -> listener.update(label, done, count)).run();
     }
 
     /** Returns the tasks' results in order. */
     public <T> ImmutableList<T> map(int count, IntFunction<T> task) {
-        return new Batch<>(count, task, done -> {}).run(executor);
+        return new Batch<>(count, task, done -> {}).run();
     }
 
-    private static final class Batch<T> {
+    /** Runs a task for each number from 0 to {@code count - 1}. */
+    public void forEach(int count, IntConsumer task) {
+        map(count, index -> {
+            task.accept(index);
+            return true;
+        });
+    }
+
+    @Override
+    public void close() {
+        List<Thread> own;
+        synchronized (this) {
+            if (pool != null) {
+                pool.shutdown();
+            }
+            own = List.copyOf(started);
+        }
+        own.forEach(Uninterruptibles::joinUninterruptibly);
+    }
+
+    private synchronized Executor executor() {
+        if (threading.executor().isPresent()) {
+            return threading.executor().get();
+        }
+        if (pool == null) {
+            pool = Executors.newFixedThreadPool(helpers, this::newThread);
+        }
+        return pool;
+    }
+
+    private synchronized Thread newThread(Runnable work) {
+        Thread thread = new Thread(work, "rankscope-" + (started.size() + 1));
+        started.add(thread);
+        return thread;
+    }
+
+    private final class Batch<T> {
         private final int count;
         private final IntFunction<T> task;
         private final IntConsumer progress;
@@ -69,23 +116,19 @@ public record Workers(Optional<Executor> executor, Progress progress) {
             this.results = new ArrayList<>(Collections.nCopies(count, null));
         }
 
-        ImmutableList<T> run(Optional<Executor> executor) {
+        ImmutableList<T> run() {
             checkInterrupted();
-            List<Thread> own = new ArrayList<>();
+            int asked = 0;
             try {
-                for (int i = 1; i < Math.min(count, Runtime.getRuntime().availableProcessors()); i++) {
-                    if (executor.isPresent()) {
-                        executor.get().execute(this::help);
-                    } else {
-                        Thread thread = new Thread(this::help, "rankscope-" + i);
-                        own.add(thread);
-                        thread.start();
-                    }
+                // A stage inside another gets only the helpers that the outer one left idle.
+                while (asked < count - 1 && idleHelpers.tryAcquire()) {
+                    asked++;
+                    executor().execute(this::help);
                 }
                 work();
             } finally {
                 awaitHelpers();
-                own.forEach(Uninterruptibles::joinUninterruptibly);
+                idleHelpers.release(asked);
             }
             checkInterrupted();
             if (failure != null) {

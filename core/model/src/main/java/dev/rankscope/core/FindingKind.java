@@ -1,0 +1,54 @@
+package dev.rankscope.core;
+
+import com.google.common.base.Ascii;
+
+/**
+ * The kinds of finding that Rankscope's analyses report. An analysis of your own declares its kinds with {@link
+ * Result.Builder#kinds}.
+ */
+public enum FindingKind {
+    /** A rank is slower than its peers, for good or again and again. */
+    SLOW_RANK,
+    /** Most ranks of one machine are slow. */
+    SLOW_HOST,
+    /** Ranks paused once. */
+    STALL,
+    /** Transfers take longer than between comparable ranks. */
+    SLOW_LINK,
+    /** The captured ranks wait for one that was not captured. */
+    ABSENT_RANK,
+    /** A pipeline stage has more work than the others. */
+    STAGE_IMBALANCE,
+    /** Work or input time is uneven, and the slowest rank changes. */
+    DATA_IMBALANCE,
+    /** A typical rank is slower than in a baseline run. */
+    REGRESSION,
+    /** Micro-batches differ in length. */
+    UNEVEN_MICRO_BATCHES,
+    /** Most ranks finish a rollout long before the last. */
+    ROLLOUT_TAIL,
+    /** A binding plan had to give something up. */
+    TOO_FEW_CORES,
+    /** Another thread may run on the main thread's core. */
+    MAIN_CORE_SHARED,
+    /** A thread may run away from its device's NUMA node. */
+    REMOTE_NODE,
+    /** Ascend's queue thread has no cores of its own. */
+    SQ_TASK_UNBOUND,
+    /** Ascend's queue thread shares its cores. */
+    SQ_TASK_CROWDED,
+    /** Data loading may run on the cores that dispatch work. */
+    DATALOADER_NOT_ISOLATED,
+    /** A whole process is confined to one CPU. */
+    SINGLE_CPU,
+    /** Two ranks may run on one core. */
+    OVERLAPPING_RANKS;
+
+    private final String id = Ascii.toLowerCase(name()).replace('_', '-');
+
+    /** Returns the stable name that {@link Finding#kind} and the JSON have, such as {@code slow-rank}. */
+    @Override
+    public String toString() {
+        return id;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.rankscope.examples.launcher;
+
+import dev.rankscope.core.InputException;
+import dev.rankscope.core.Progress;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A command that turns its arguments into calls of the libraries. */
+interface Analysis {
+    Answer answer(Progress progress);
+
+    /** Applies an option, if it was given. Only here does the library's refusal of an argument mean bad input, not a bug. */
+    static <V, Q> Q with(Q query, String option, @Nullable V value, BiFunction<Q, V, Q> step) {
+        try {
+            return value == null ? query : step.apply(query, value);
+        } catch (IllegalArgumentException e) {
+            throw new InputException("Invalid value for option '" + option + "': " + e.getMessage(), e);
+        }
+    }
+}
