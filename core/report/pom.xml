@@ -13,6 +13,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>com.samskivert</groupId>
+      <artifactId>jmustache</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.rankscope</groupId>
       <artifactId>rankscope-core</artifactId>
     </dependency>

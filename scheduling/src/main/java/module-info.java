@@ -1,6 +1,7 @@
 /** Replays job logs under priority policies, compares them and tunes their weights. */
 module dev.rankscope.scheduling {
     requires transitive dev.rankscope.core;
+    requires com.carrotsearch.hppc;
     requires de.siegmar.fastcsv;
     requires io.jenetics.base;
     requires tools.jackson.core;

@@ -7,6 +7,6 @@ module dev.rankscope.formats {
     requires tools.jackson.jr.ob;
 
     provides dev.rankscope.core.data.ProfileFormat with
-            dev.rankscope.formats.AscendFormat,
-            dev.rankscope.formats.KinetoFormat;
+            dev.rankscope.formats.ascend.AscendFormat,
+            dev.rankscope.formats.kineto.KinetoFormat;
 }

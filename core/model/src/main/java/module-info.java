@@ -2,6 +2,7 @@
 @SuppressWarnings("module") // The modules that share the internals are compiled later.
 module dev.rankscope.core {
     requires transitive com.google.common;
+    requires com.carrotsearch.hppc;
     requires static transitive com.google.errorprone.annotations;
     requires static transitive org.jspecify;
 
@@ -16,6 +17,9 @@ module dev.rankscope.core {
             dev.rankscope.scheduling,
             dev.rankscope.spark,
             dev.rankscope.testkit;
+    exports dev.rankscope.core.job to
+            dev.rankscope.collectives,
+            dev.rankscope.microbatch;
 
     uses dev.rankscope.core.data.ProfileFormat;
 }

@@ -1,5 +1,6 @@
 package dev.rankscope.advisor;
 
+import dev.rankscope.advisor.audit.AuditRules;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
@@ -23,7 +24,7 @@ public final class Audit extends Result {
     }
 
     static Audit of(Plan plan) {
-        List<HostThread> all = plan.host.threads();
+        List<HostThread> all = plan.host().threads();
         AuditRules rules = new AuditRules(plan);
         List<Finding> findings = rules.findings();
         Optional<String> doubt = rules.doubt();
@@ -45,7 +46,12 @@ public final class Audit extends Result {
                                 .column("tid", HostThread::tid)
                                 .column("name", HostThread::name)
                                 .column("role", thread -> thread.role().toString())
-                                .column("device", thread -> thread.device() < 0 ? null : thread.device())
+                                .column(
+                                        "device",
+                                        thread -> thread.device().stream()
+                                                .boxed()
+                                                .findFirst()
+                                                .orElse(null))
                                 .column(
                                         "cpus",
                                         thread -> thread.allowed().isEmpty()

@@ -4,7 +4,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Ints;
+import dev.rankscope.advisor.plan.Planner;
 import dev.rankscope.core.InputException;
+import dev.rankscope.core.internal.Text;
 import java.util.OptionalInt;
 
 /**
@@ -75,5 +77,11 @@ public final class Bindings {
      */
     public Audit audit(long pid) {
         return new Bindings(host.withProcess(Ints.checkedCast(pid)), wishes).audit();
+    }
+
+    @Override
+    public String toString() {
+        return "Bindings on " + host + ", with " + Text.count(wishes.workers(), "data loader worker")
+                + " for each rank. Call plan() or audit().";
     }
 }

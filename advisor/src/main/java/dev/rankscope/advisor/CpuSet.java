@@ -22,7 +22,8 @@ public final class CpuSet {
     /** The empty set. */
     public static final CpuSet NONE = new CpuSet(new BitSet());
 
-    static final int LIMIT = 1 << 16;
+    /** CPU and node numbers are below this. */
+    public static final int LIMIT = 1 << 16;
 
     private final BitSet bits;
 
@@ -60,7 +61,7 @@ public final class CpuSet {
     }
 
     /** Reads 32-bit hexadecimal words, highest first, of which hwloc leaves the zero ones empty. */
-    static CpuSet parseMask(String mask) {
+    public static CpuSet parseMask(String mask) {
         List<String> words = Lists.reverse(Splitter.on(',').trimResults().splitToList(mask));
         BitSet bits = new BitSet();
         for (int word = 0; word < words.size(); word++) {
@@ -74,7 +75,8 @@ public final class CpuSet {
         return new CpuSet(bits);
     }
 
-    static CpuSet union(Collection<CpuSet> sets) {
+    /** Returns the CPUs that are in any of the sets. */
+    public static CpuSet union(Collection<CpuSet> sets) {
         BitSet bits = new BitSet();
         sets.forEach(set -> bits.or(set.bits));
         return new CpuSet(bits);
@@ -125,12 +127,13 @@ public final class CpuSet {
         return bits.stream();
     }
 
-    int first() {
+    /** Returns the lowest CPU, or -1 if there is none. */
+    public int first() {
         return bits.nextSetBit(0);
     }
 
     /** Returns one unbroken hexadecimal number, as Slurm takes it. */
-    String toMask() {
+    public String toMask() {
         return "0x"
                 + stream()
                         .mapToObj(BigInteger.ONE::shiftLeft)

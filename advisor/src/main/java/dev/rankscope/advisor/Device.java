@@ -1,18 +1,34 @@
 package dev.rankscope.advisor;
 
+import com.google.common.base.Strings;
+import java.util.Optional;
+import java.util.OptionalInt;
+
 /**
  * An accelerator.
  *
  * @param index its number as management tools count, whatever a job may see
- * @param pci its address in lower case; empty if unknown
- * @param uuid such as {@code GPU-5f...}; empty if unknown
- * @param localCpus the CPUs near it; empty if unknown
- * @param node its NUMA node, or -1
+ * @param pci its bus address, in lower case
+ * @param uuid such as {@code GPU-5f...}
+ * @param localCpus the CPUs that are known to be near it
+ * @param node its NUMA node
  */
-public record Device(int index, Vendor vendor, String pci, String uuid, CpuSet localCpus, int node) {
+public record Device(
+        int index, Vendor vendor, Optional<String> pci, Optional<String> uuid, CpuSet localCpus, OptionalInt node) {
+
     /** Returns a device of unknown locality. */
     public static Device of(int index, Vendor vendor) {
-        return new Device(index, vendor, "", "", CpuSet.NONE, -1);
+        return new Device(index, vendor, Optional.empty(), Optional.empty(), CpuSet.NONE, OptionalInt.empty());
+    }
+
+    /** Returns a copy with a bus address. */
+    public Device atAddress(String address) {
+        return new Device(index, vendor, Optional.ofNullable(Strings.emptyToNull(address)), uuid, localCpus, node);
+    }
+
+    /** Returns a copy with a UUID. */
+    public Device withUuid(String id) {
+        return new Device(index, vendor, pci, Optional.ofNullable(Strings.emptyToNull(id)), localCpus, node);
     }
 
     /** Returns a copy that is near these CPUs. */
@@ -20,19 +36,8 @@ public record Device(int index, Vendor vendor, String pci, String uuid, CpuSet l
         return new Device(index, vendor, pci, uuid, cpus, node);
     }
 
-    /** Returns a copy on a NUMA node. */
+    /** Returns a copy on a NUMA node. A negative one is taken as unknown, as the kernel means it. */
     public Device onNode(int id) {
-        return new Device(index, vendor, pci, uuid, localCpus, id);
-    }
-
-    /** Fills the blanks from another description. */
-    Device or(Device other) {
-        return new Device(
-                index,
-                vendor,
-                pci.isEmpty() ? other.pci : pci,
-                uuid.isEmpty() ? other.uuid : uuid,
-                localCpus.isEmpty() ? other.localCpus : localCpus,
-                node < 0 ? other.node : node);
+        return new Device(index, vendor, pci, uuid, localCpus, id < 0 ? OptionalInt.empty() : OptionalInt.of(id));
     }
 }

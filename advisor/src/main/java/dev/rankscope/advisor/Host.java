@@ -5,6 +5,9 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import dev.rankscope.advisor.read.Descriptions;
+import dev.rankscope.advisor.read.HostFacts;
+import dev.rankscope.advisor.read.Processes;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
 import java.io.IOException;
@@ -14,20 +17,21 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** A machine: its cores, nodes and accelerators, what a job may use of them, and the job's threads. Immutable. */
 public final class Host {
     private static final Path ROOT = Path.of("/");
 
     /** Everything that was said of the host, from which the rest is derived. Never changed. */
-    private final HostBuilder facts;
+    final HostFacts facts;
 
     private final CpuSet online;
     private final ImmutableList<CpuSet> cores;
     private final ImmutableList<Node> nodes;
     private final ImmutableList<Device> devices;
 
-    Host(HostBuilder facts) {
+    Host(HostFacts facts) {
         this.facts = facts;
         CpuSet inCores = CpuSet.union(facts.cores);
         online = facts.online.orElse(inCores.isEmpty() ? CpuSet.union(facts.nodeCpus.values()) : inCores);
@@ -62,6 +66,11 @@ public final class Host {
         return ofTree(ROOT);
     }
 
+    /** Reads a copy of a machine's tree, as {@link #ofTree(Path)} does. */
+    public static Host ofTree(String root) {
+        return ofTree(Path.of(root));
+    }
+
     /** Reads a copy of a machine's {@code /sys} and {@code /proc} below a folder. */
     public static Host ofTree(Path root) {
         return of(List.of(root));
@@ -69,13 +78,13 @@ public final class Host {
 
     /**
      * Merges descriptions, which are recognised by content: hwloc XML, {@code lscpu}, {@code numactl -H}, the vendors'
-     * topology commands, a process's status and environment, thread listings, and folders as {@link #ofTree} reads.
+     * topology commands, a process's status and environment, thread listings, and folders as {@link #ofTree(Path)} reads.
      *
      * @throws InputException if a file is none of these, or they contradict each other
      */
     public static Host of(List<Path> files) {
         checkArgument(!files.isEmpty(), "Give at least one file");
-        HostBuilder facts = new HostBuilder();
+        HostFacts facts = new HostFacts();
         Host host = new Host(facts.copy());
         for (Path file : files) {
             try {
@@ -111,7 +120,7 @@ public final class Host {
      * @throws InputException if there is no such process
      */
     public Host withProcess(int pid) {
-        HostBuilder more = facts.copy();
+        HostFacts more = facts.copy();
         new Processes(facts.root.orElse(ROOT), more).read(pid);
         return new Host(more);
     }
@@ -168,46 +177,20 @@ public final class Host {
         return ImmutableList.copyOf(facts.threads.values());
     }
 
-    /** Returns the variables that choose devices. The rest of an environment is never kept. */
-    Map<String, String> environment() {
-        return facts.environment;
-    }
-
-    List<Path> files() {
-        return facts.files;
-    }
-
-    List<String> warnings() {
-        return facts.warnings;
-    }
-
-    Optional<Node> nodeOf(CpuSet cpus) {
+    /** Returns the first node that has any of these CPUs. */
+    public Optional<Node> nodeOf(CpuSet cpus) {
         return nodes.stream().filter(node -> node.cpus().intersects(cpus)).findFirst();
     }
 
     /** Returns the whole cores of some CPUs. */
-    CpuSet withSiblings(CpuSet cpus) {
+    public CpuSet withSiblings(CpuSet cpus) {
         return CpuSet.union(cores.stream().filter(cpus::intersects).toList());
-    }
-
-    /** Refuses a host whose cores are unknown, naming the command that tells. */
-    void requireCores() {
-        if (cores.isEmpty() || !CpuSet.union(cores).intersects(allowed())) {
-            throw new InputException(
-                    cores.isEmpty()
-                            ? (online.isEmpty()
-                                            ? "No description lists the CPUs."
-                                            : "No description says which CPUs share a core.")
-                                    + " Add the output of: lscpu -p"
-                            : "The job may use none of the online CPUs " + online
-                                    + ". Check that the files come from one machine.");
-        }
     }
 
     private Device located(Device device) {
         CpuSet cpus = device.localCpus().isEmpty()
                 ? nodes.stream()
-                        .filter(node -> node.id() == device.node())
+                        .filter(node -> device.node().equals(OptionalInt.of(node.id())))
                         .map(Node::cpus)
                         .findFirst()
                         .orElse(CpuSet.NONE)
@@ -215,7 +198,7 @@ public final class Host {
         List<Node> near =
                 nodes.stream().filter(node -> node.cpus().intersects(cpus)).toList();
         return device.near(online.isEmpty() ? cpus : cpus.and(online))
-                .onNode(near.size() == 1 ? near.get(0).id() : device.node());
+                .onNode(near.size() == 1 ? near.get(0).id() : device.node().orElse(-1));
     }
 
     @Override

@@ -1,194 +1,72 @@
 package dev.rankscope.advisor;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import dev.rankscope.advisor.read.HostFacts;
 
-/** Collects what is known of a machine. Where two descriptions name one thing, the first stands. Not thread-safe. */
+/** Describes a machine in code. Where two calls name one thing, the first stands. Not thread-safe. */
 public final class HostBuilder {
-    private static final int MOST_DEVICES = 1024;
-    private static final int MOST_NODES = 1024;
-
-    final Set<CpuSet> cores = new LinkedHashSet<>();
-    final SortedMap<Integer, CpuSet> nodeCpus = new TreeMap<>();
-    final Set<Integer> withoutMemory = new HashSet<>();
-    final Map<Integer, Map<Integer, Integer>> distances = new HashMap<>();
-    final Map<Integer, Long> speeds = new HashMap<>();
-    final Map<String, String> environment = new HashMap<>();
-    final Map<Integer, HostThread> threads = new LinkedHashMap<>();
-    final List<String> warnings = new ArrayList<>();
-    final List<Path> files = new ArrayList<>();
-
-    /** Devices that a management tool numbered. */
-    final SortedMap<Integer, Device> numbered = new TreeMap<>();
-
-    /** Devices found on the bus, by address. */
-    final SortedMap<String, Device> onBus = new TreeMap<>();
-
-    /** Ascend's logic ids by card and chip. */
-    final Map<List<Integer>, Integer> logicIds = new HashMap<>();
-
-    /** Ascend's bus addresses by card and chip, in the order listed. */
-    final Map<List<Integer>, String> busIds = new LinkedHashMap<>();
-
-    Optional<Path> root = Optional.empty();
-    Optional<CpuSet> online = Optional.empty();
-    Optional<CpuSet> allowed = Optional.empty();
-    Optional<CpuSet> allowedNodes = Optional.empty();
-    boolean singleThreaded;
-    boolean hasProcess;
+    private final HostFacts facts = new HostFacts();
 
     HostBuilder() {}
 
     /** Adds a physical core, as its sibling CPUs. */
     @CanIgnoreReturnValue
     public HostBuilder core(CpuSet siblings) {
-        cores.add(siblings);
+        facts.core(siblings);
         return this;
     }
 
     /** Adds a core without SMT for each of these CPUs. */
     @CanIgnoreReturnValue
     public HostBuilder cores(CpuSet cpus) {
-        cpus.stream().forEach(cpu -> core(CpuSet.of(cpu)));
+        facts.cores(cpus);
         return this;
     }
 
     /** Adds a NUMA node. */
     @CanIgnoreReturnValue
     public HostBuilder node(int id, CpuSet cpus) {
-        checkArgument(
-                id >= 0 && id < CpuSet.LIMIT && nodeCpus.size() < MOST_NODES,
-                "node %s is past the limit of %s nodes",
-                id,
-                MOST_NODES);
-        nodeCpus.merge(id, cpus, CpuSet::or);
+        facts.node(id, cpus);
         return this;
     }
 
     /** Says that a node has no memory for the host's use. */
     @CanIgnoreReturnValue
     public HostBuilder withoutMemory(int node) {
-        withoutMemory.add(node);
+        facts.withoutMemory(node);
         return this;
     }
 
     /** Adds an accelerator. */
     @CanIgnoreReturnValue
     public HostBuilder device(Device device) {
-        checkArgument(
-                device.index() >= 0 && device.index() < MOST_DEVICES,
-                "device %s is past the limit of %s devices",
-                device.index(),
-                MOST_DEVICES);
-        numbered.merge(device.index(), device, Device::or);
+        facts.device(device);
         return this;
     }
 
     /** Limits the job to these CPUs, within any earlier limit. */
     @CanIgnoreReturnValue
     public HostBuilder allow(CpuSet cpus) {
-        allowed = Optional.of(allowed.map(cpus::and).orElse(cpus));
+        facts.allow(cpus);
         return this;
     }
 
     /** Sets a variable of the job's environment. Only those that choose devices are kept. */
     @CanIgnoreReturnValue
     public HostBuilder environment(String name, String value) {
-        if (Visibility.VARIABLES.contains(name)) {
-            String earlier = environment.putIfAbsent(name, value);
-            checkArgument(
-                    earlier == null || earlier.equals(value),
-                    "%s is already %s; plan one job at a time",
-                    name,
-                    earlier);
-        }
+        facts.environment(name, value);
         return this;
     }
 
     /** Adds a thread of the job. */
     @CanIgnoreReturnValue
     public HostBuilder thread(HostThread thread) {
-        threads.merge(thread.tid(), thread, (first, second) -> first.allowed().isEmpty() ? second : first);
+        facts.thread(thread);
         return this;
     }
 
     /** Returns the host. */
     public Host build() {
-        return new Host(copy());
-    }
-
-    void deviceOnBus(Device device) {
-        checkArgument(onBus.size() < MOST_DEVICES, "it has over %s devices", MOST_DEVICES);
-        onBus.merge(device.pci(), device, Device::or);
-    }
-
-    /** Returns one vendor's devices. Those on the bus are numbered by address, unless a tool has numbered them. */
-    List<Device> allDevices() {
-        SortedMap<Integer, Device> all = new TreeMap<>(numbered);
-        int position = 0;
-        for (Map.Entry<List<Integer>, String> chip : busIds.entrySet()) {
-            int index = logicIds.getOrDefault(chip.getKey(), position++);
-            all.merge(index, new Device(index, Vendor.ASCEND, chip.getValue(), "", CpuSet.NONE, -1), Device::or);
-        }
-        // A machine may also have a display adapter of another make.
-        Vendor vendor = !all.isEmpty()
-                ? all.values().iterator().next().vendor()
-                : Collections.max(
-                        List.of(Vendor.values()),
-                        Comparator.comparingLong(each -> onBus.values().stream()
-                                .filter(device -> device.vendor() == each)
-                                .count()));
-        List<Device> bus = onBus.values().stream()
-                .filter(device -> device.vendor() == vendor)
-                .toList();
-        boolean byAddress =
-                all.values().stream().anyMatch(device -> !device.pci().isEmpty());
-        if (byAddress) {
-            all.replaceAll((index, device) -> device.or(onBus.getOrDefault(device.pci(), device)));
-        } else if (all.isEmpty() || all.size() == bus.size()) {
-            for (int index = 0; index < bus.size(); index++) {
-                all.merge(index, Device.of(index, vendor).or(bus.get(index)), Device::or);
-            }
-        }
-        return all.values().stream().filter(device -> device.vendor() == vendor).toList();
-    }
-
-    HostBuilder copy() {
-        HostBuilder copy = new HostBuilder();
-        copy.cores.addAll(cores);
-        copy.nodeCpus.putAll(nodeCpus);
-        copy.withoutMemory.addAll(withoutMemory);
-        copy.distances.putAll(distances);
-        copy.speeds.putAll(speeds);
-        copy.environment.putAll(environment);
-        copy.threads.putAll(threads);
-        copy.warnings.addAll(warnings);
-        copy.files.addAll(files);
-        copy.numbered.putAll(numbered);
-        copy.onBus.putAll(onBus);
-        copy.logicIds.putAll(logicIds);
-        copy.busIds.putAll(busIds);
-        copy.root = root;
-        copy.hasProcess = hasProcess;
-        copy.online = online;
-        copy.allowed = allowed;
-        copy.allowedNodes = allowedNodes;
-        copy.singleThreaded = singleThreaded;
-        return copy;
+        return new Host(facts.copy());
     }
 }

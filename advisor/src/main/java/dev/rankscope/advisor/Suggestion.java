@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
+import dev.rankscope.advisor.audit.AuditRules;
+import dev.rankscope.advisor.export.Exports;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.internal.Text;
@@ -75,11 +77,11 @@ public final class Suggestion {
                 Locale.ROOT,
                 words.getProperty("head"),
                 LocalDateTime.now(clock),
-                plan.host.online().size(),
-                plan.host.cores().size(),
-                plan.host.nodes().size(),
-                plan.host.devices().size()));
-        out.append(plan.host.threads().isEmpty() ? words.getProperty("placeholders") : "");
+                plan.host().online().size(),
+                plan.host().cores().size(),
+                plan.host().nodes().size(),
+                plan.host().devices().size()));
+        out.append(plan.host().threads().isEmpty() ? words.getProperty("placeholders") : "");
         for (Role role : Exports.PINNING_ORDER) {
             if (role != Role.SQ_TASK || queue) {
                 out.append(words.getProperty("role." + role)).append(code(Exports.commands(plan, role, "")));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Lists;
+import dev.rankscope.advisor.read.Visibility;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.Verdict;
 import java.nio.file.Files;
@@ -126,11 +127,11 @@ class BindingsTest {
             Device device = rank.device().orElseThrow();
             if (device.localCpus().and(host.allowed()).size() / siblings
                     >= host.devices().stream()
-                            .filter(other -> other.node() == device.node())
+                            .filter(other -> other.node().equals(device.node()))
                             .count()) {
                 assertThat(device.localCpus().containsAll(shares.get(rank.rank())))
                         .isTrue();
-                assertThat(rank.memoryNode()).hasValue(device.node());
+                assertThat(rank.memoryNode()).isEqualTo(device.node());
             }
             int pid = 100 * (rank.rank() + 1);
             builder.thread(new HostThread(pid, pid, "python", device.index(), -1, rank.cpus(Role.MAIN)))

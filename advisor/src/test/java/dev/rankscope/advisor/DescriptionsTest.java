@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,8 +47,8 @@ class DescriptionsTest {
         assertThat(host.nodes())
                 .extracting(node -> node.id() + ":" + node.cpus())
                 .containsExactly("0:0,2", "3:1");
-        assertThat(host.devices()).extracting(Device::node).containsExactly(3, -1);
-        assertThat(host.environment()).containsOnlyKeys("CUDA_VISIBLE_DEVICES");
+        assertThat(host.devices()).extracting(Device::node).containsExactly(OptionalInt.of(3), OptionalInt.empty());
+        assertThat(host.facts.environment).containsOnlyKeys("CUDA_VISIBLE_DEVICES");
     }
 
     @Test

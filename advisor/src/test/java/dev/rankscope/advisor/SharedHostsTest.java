@@ -81,9 +81,12 @@ class SharedHostsTest {
         for (int i = 0; i < devices.size(); i++) {
             Device device = host.devices().get(i);
             same(device.index(), devices.get(i).get("index"));
-            same(device.pci(), devices.get(i).get("pci"));
+            same(device.pci().orElse(""), devices.get(i).get("pci"));
             same(device.localCpus(), devices.get(i).get("local_cpus"));
-            devices.get(i).get("numa_nodes").items().forEach(node -> same(device.node(), node));
+            devices.get(i)
+                    .get("numa_nodes")
+                    .items()
+                    .forEach(node -> same(device.node().orElse(-1), node));
         }
     }
 

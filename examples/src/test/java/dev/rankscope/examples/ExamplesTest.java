@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rankscope.collectives.CommStats;
 import dev.rankscope.collectives.SlowRanks;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Profile;
+import dev.rankscope.core.Result;
 import dev.rankscope.microbatch.MicroBatches;
 import dev.rankscope.report.Report;
 import dev.rankscope.testkit.Cluster;
@@ -12,8 +14,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ExamplesTest {
     private static final Path EXAMPLES = Path.of(System.getProperty("rankscope.root"), "examples");
@@ -62,5 +67,21 @@ class ExamplesTest {
                         MicroBatches.in(profile).segment())
                 .writeHtml(folder.resolve("page.html"));
         assertThat(Files.size(page)).isLessThan(10_000_000);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1.05,0", "1.12,1", "1.3,1"})
+    void theDiagnosisAndTheMicroBatchesAgreeOnAHeavyStageAndReportItOnce(double factor, int findings) {
+        Profile profile = Cluster.of(1, 3, 2)
+                .microBatches(8)
+                .framework(Cluster.Framework.MEGATRON)
+                .heavyStage(1, factor)
+                .simulate()
+                .profile();
+        Result diagnosis = SlowRanks.in(profile).diagnose();
+        Result passes = MicroBatches.in(profile).segment();
+        for (Result result : List.of(diagnosis, passes, diagnosis.and(passes))) {
+            assertThat(result.findings(FindingKind.STAGE_IMBALANCE)).hasSize(findings);
+        }
     }
 }

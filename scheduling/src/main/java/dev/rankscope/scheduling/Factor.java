@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.rankscope.scheduling.engine.FixedOrder;
+import dev.rankscope.scheduling.engine.QueueState;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -73,7 +75,7 @@ public record Factor(String name, QueueOrder value) {
                                 job -> given.isEmpty()
                                         ? 1
                                         : requireNonNullElse(
-                                                given.get(queue.job(job).user()), 1))));
+                                                given.get(queue.job(job).user().orElse("")), 1))));
     }
 
     /** Returns the wait as a share of the time at which it stops counting. */
@@ -87,7 +89,7 @@ public record Factor(String name, QueueOrder value) {
         checkArgument(halfLife.toSeconds() > 0, "halfLife must be at least a second: %s", halfLife);
         return relative("fairShare", (queue, values) -> {
             for (int job = 0; job < queue.count(); job++) {
-                int earlier = queue.earlierOfUser(job);
+                int earlier = ((QueueState) queue).earlierOfUser(job);
                 values[job] =
                         earlier < job ? values[earlier] : Math.pow(2, -queue.userShare(job, halfLife) * queue.users());
             }
@@ -99,7 +101,8 @@ public record Factor(String name, QueueOrder value) {
         ImmutableMap<String, Double> given = ImmutableMap.copyOf(levels);
         return new Factor(
                 "qos",
-                (queue, job) -> requireNonNullElse(given.get(queue.job(job).qos()), 0.0));
+                (queue, job) ->
+                        requireNonNullElse(given.get(queue.job(job).qos().orElse("")), 0.0));
     }
 
     @Override

@@ -1,11 +1,13 @@
 package dev.rankscope.scheduling;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
-import com.google.common.collect.Multiset;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
+import dev.rankscope.scheduling.log.ParsedLog;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -13,18 +15,10 @@ import java.util.OptionalInt;
 
 /** The jobs of an accounting log, in file order. Immutable. */
 public final class JobLog {
-    private final Optional<Path> file;
-    private final ImmutableList<Job> jobs;
-    private final OptionalInt capacity;
-    private final ImmutableMultiset<String> skipped;
-    private final ImmutableList<String> warnings;
+    final ParsedLog parsed;
 
-    JobLog(Optional<Path> file, List<Job> jobs, OptionalInt capacity, Multiset<String> skipped, List<String> warnings) {
-        this.file = file;
-        this.jobs = ImmutableList.copyOf(jobs);
-        this.capacity = capacity;
-        this.skipped = ImmutableMultiset.copyOf(skipped);
-        this.warnings = ImmutableList.copyOf(warnings);
+    JobLog(ParsedLog parsed) {
+        this.parsed = parsed;
     }
 
     /**
@@ -48,39 +42,43 @@ public final class JobLog {
 
     /** Returns a log of jobs made in code. */
     public static JobLog of(List<Job> jobs) {
-        return new JobLog(Optional.empty(), jobs, OptionalInt.empty(), ImmutableMultiset.of(), List.of());
+        return new JobLog(new ParsedLog(
+                Optional.empty(),
+                ImmutableList.copyOf(jobs),
+                OptionalInt.empty(),
+                ImmutableMultiset.of(),
+                ImmutableList.of()));
     }
 
-    /** Returns the jobs that could be read, including those that a replay will skip. */
+    /** Returns the jobs that state their submit time, run time and size. A replay also skips those that took no time or nothing. */
     public ImmutableList<Job> jobs() {
-        return jobs;
+        return parsed.rows().stream().filter(JobLog::isWhole).collect(toImmutableList());
+    }
+
+    private static boolean isWhole(Job job) {
+        return job.submit() >= 0 && job.runTime() >= 0 && job.size() >= 0;
     }
 
     /** Returns the machine's size, if the log states it. */
     public OptionalInt capacity() {
-        return capacity;
+        return parsed.capacity();
     }
 
     /** Returns the reasons for the rows that gave no job, each as often as it occurred. */
     public ImmutableMultiset<String> skipped() {
-        return skipped;
+        return ImmutableMultiset.<String>builder()
+                .addAll(parsed.skipped())
+                .addCopies("incomplete", parsed.rows().size() - jobs().size())
+                .build();
     }
 
     /** Returns the malformed rows with their lines, and what had to be assumed. */
     public ImmutableList<String> warnings() {
-        return warnings;
-    }
-
-    String name() {
-        return file.map(Path::toString).orElse("The log");
-    }
-
-    List<Path> files() {
-        return file.stream().toList();
+        return parsed.warnings();
     }
 
     @Override
     public String toString() {
-        return Text.count(jobs.size(), "job") + " in " + Text.line(name());
+        return Text.count(jobs().size(), "job") + " in " + Text.line(parsed.name());
     }
 }

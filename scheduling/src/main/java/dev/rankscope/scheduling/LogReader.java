@@ -1,33 +1,23 @@
 package dev.rankscope.scheduling;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import dev.rankscope.core.InputException;
-import java.io.BufferedReader;
-import java.io.EOFException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
+import dev.rankscope.core.internal.Text;
+import dev.rankscope.scheduling.log.ColumnNames;
+import dev.rankscope.scheduling.log.LogFile;
+import dev.rankscope.scheduling.log.LogHints;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.zip.GZIPInputStream;
-import java.util.zip.ZipException;
 
 /** Reads job logs that need a hint. Immutable: each option returns a new reader. */
 public final class LogReader {
-    private static final int SNIFFED = 1 << 18;
 
-    final boolean gpus;
-    final ImmutableMap<Column, String> columns;
-    final ImmutableList<String> header;
-    final String delimiter;
+    private final boolean gpus;
+    private final ImmutableMap<Column, String> columns;
+    private final ImmutableList<String> header;
+    private final String delimiter;
     private final Optional<DateOrder> dateOrder;
 
     /** How a date such as 01/02/2024 is read. */
@@ -56,7 +46,7 @@ public final class LogReader {
 
     /** Says under which header a column stands. */
     public LogReader column(Column column, String name) {
-        checkArgument(!Column.normalised(name).isEmpty(), "The name of %s needs a letter or digit", column);
+        checkArgument(!ColumnNames.normalised(name).isEmpty(), "The name of %s needs a letter or digit", column);
         return new LogReader(
                 gpus,
                 ImmutableMap.<Column, String>builder()
@@ -92,58 +82,13 @@ public final class LogReader {
 
     /** Reads a log, as {@link JobLog#open(Path)} does. */
     public JobLog open(Path file) {
-        Dates dates = new Dates(dateOrder);
-        JobLog log = read(file, dates);
-        return dates.reconsider(file)
-                .map(settled -> read(file, new Dates(Optional.of(settled))))
-                .orElse(log);
+        return new JobLog(LogFile.read(file, new LogHints(gpus, columns, header, delimiter, dateOrder)));
     }
 
-    private JobLog read(Path file, Dates dates) {
-        LogBuilder log = new LogBuilder(file);
-        try (InputStream raw = Files.newInputStream(file);
-                BufferedReader in = new BufferedReader(
-                        new InputStreamReader(
-                                new LineLimit(
-                                        file,
-                                        Ascii.toLowerCase(file.toString()).endsWith(".gz")
-                                                ? new GZIPInputStream(raw, 1 << 16)
-                                                : raw),
-                                UTF_8),
-                        SNIFFED)) {
-            in.mark(1);
-            if (in.read() != '\uFEFF') {
-                in.reset();
-            }
-            String start = peek(in);
-            if (start.indexOf('\0') >= 0) {
-                throw new InputException(
-                        file + " is not UTF-8 text. Save it as CSV in UTF-8, or end its name in .gz if it is gzipped.");
-            } else if (start.stripLeading().startsWith("{")) {
-                SacctJson.read(in, gpus, log);
-            } else if (header.isEmpty() && Swf.recognises(start)) {
-                Swf.read(in, gpus, log);
-            } else {
-                new TableLog(this, start, dates, log).read(in);
-            }
-        } catch (EOFException | ZipException e) {
-            throw new InputException(file + " is cut off, or is not gzip though its name says so. Copy it again.", e);
-        } catch (IOException e) {
-            throw InputException.unreadable(file, e);
-        } catch (UncheckedIOException e) {
-            throw InputException.unreadable(file, requireNonNull(e.getCause()));
-        }
-        return log.build();
-    }
-
-    private static String peek(BufferedReader in) throws IOException {
-        in.mark(SNIFFED);
-        char[] start = new char[SNIFFED];
-        int length = 0;
-        for (int count = 0; count >= 0 && length < SNIFFED; count = in.read(start, length, SNIFFED - length)) {
-            length += count;
-        }
-        in.reset();
-        return new String(start, 0, length);
+    @Override
+    public String toString() {
+        return Text.line("A reader of job logs, with " + (gpus ? "GPUs" : "processors") + " as the size"
+                + (columns.isEmpty() ? "" : ", columns " + columns) + (header.isEmpty() ? "" : ", header " + header)
+                + ". Call open(file).");
     }
 }

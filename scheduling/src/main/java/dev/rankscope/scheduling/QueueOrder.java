@@ -5,6 +5,9 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.internal.Order;
+import dev.rankscope.scheduling.engine.Formula;
+import dev.rankscope.scheduling.engine.Guarded;
+import dev.rankscope.scheduling.engine.QueueState;
 import java.time.Duration;
 import java.util.Arrays;
 
@@ -28,7 +31,7 @@ public interface QueueOrder {
 
     /** F1: the lowest log10(estimate) * size + 870 * log10(submit) first. */
     // Not a FixedOrder: two threads that initialise this type and that subtype at once could deadlock.
-    QueueOrder F1 = (queue, job) -> queue.work().scores(Formula.F1)[queue.index(job)];
+    QueueOrder F1 = (queue, job) -> ((QueueState) queue).score(Formula.F1, job);
 
     /** Returns the score of the job at a position in the queue. */
     double score(Backlog queue, int job);

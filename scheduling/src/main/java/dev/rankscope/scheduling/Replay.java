@@ -11,6 +11,7 @@ import dev.rankscope.core.Progress;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Threading;
 import dev.rankscope.core.internal.Workers;
+import dev.rankscope.scheduling.engine.Workload;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -124,13 +125,13 @@ public final class Replay {
     }
 
     private Prepared prepare() {
-        int processors = capacity.orElseThrow(() -> new InputException(log.name()
+        int processors = capacity.orElseThrow(() -> new InputException(log.parsed.name()
                 + " does not state the machine's size. Give it with Replay.capacity; the largest job needs "
-                + log.jobs().stream().mapToInt(Job::size).max().orElse(0) + "."));
-        Multiset<String> skipped = TreeMultiset.create(log.skipped());
-        List<Job> jobs = new ArrayList<>(log.jobs().size());
+                + log.parsed.rows().stream().mapToInt(Job::size).max().orElse(0) + "."));
+        Multiset<String> skipped = TreeMultiset.create(log.parsed.skipped());
+        List<Job> jobs = new ArrayList<>(log.parsed.rows().size());
         boolean all = submitted.equals(Range.all());
-        for (Job job : log.jobs()) {
+        for (Job job : log.parsed.rows()) {
             if (all || submitted.contains(job.submit())) {
                 String reason = job.submit() < 0
                         ? "no submit time"
@@ -150,14 +151,28 @@ public final class Replay {
                 .map(entry -> entry.getElement() + ": " + entry.getCount())
                 .collect(Collectors.joining(", "));
         if (jobs.isEmpty()) {
-            throw new InputException(log.name() + " has no job that can be replayed" + (all ? "" : " on those days")
-                    + (reasons.isEmpty() ? "" : " (" + reasons + ")")
-                    + ". Check its columns, the capacity and the dates.");
+            throw new InputException(
+                    log.parsed.name() + " has no job that can be replayed" + (all ? "" : " on those days")
+                            + (reasons.isEmpty() ? "" : " (" + reasons + ")")
+                            + ". Check its columns, the capacity and the dates.");
         }
         List<String> warnings = new ArrayList<>(log.warnings());
         if (!skipped.isEmpty()) {
             warnings.add("Skipped " + Text.count(skipped.size(), "job") + " (" + reasons + ").");
         }
-        return new Prepared(new Workload(jobs, processors), ImmutableMultiset.copyOf(skipped), warnings, log.files());
+        return new Prepared(
+                new Workload(jobs, processors),
+                ImmutableMultiset.copyOf(skipped),
+                warnings,
+                log.parsed.file().stream().toList());
+    }
+
+    @Override
+    public String toString() {
+        return "A replay of " + log
+                + (capacity.isPresent()
+                        ? " on a capacity of " + capacity.getAsInt()
+                        : ", whose capacity is still to be given")
+                + ". Call compare(policies), run(policy) or tuner().";
     }
 }

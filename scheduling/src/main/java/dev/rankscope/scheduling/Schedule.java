@@ -1,57 +1,29 @@
 package dev.rankscope.scheduling;
 
-import static com.google.common.base.Preconditions.checkState;
-
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.ImmutableLongArray;
 import dev.rankscope.core.Table;
-import dev.rankscope.core.internal.Workers;
+import dev.rankscope.scheduling.engine.ClusterState;
+import dev.rankscope.scheduling.engine.Guarded;
+import dev.rankscope.scheduling.engine.QueueState;
+import dev.rankscope.scheduling.engine.Simulator;
+import dev.rankscope.scheduling.engine.Starts;
+import dev.rankscope.scheduling.engine.Workload;
+import dev.rankscope.scheduling.view.MetricText;
 import java.util.stream.IntStream;
 
 /** When each job ran under one policy. Times are seconds from the first submission. Immutable. */
 public final class Schedule {
-    final Workload work;
-    final long[] start;
-
+    final Starts starts;
     private final Policy policy;
-    private final Metrics metrics;
 
-    Schedule(Policy policy, Workload work, long[] start) {
+    Schedule(Policy policy, Starts starts) {
         this.policy = policy;
-        this.work = work;
-        this.start = start;
-        metrics = Metrics.of(work, start);
+        this.starts = starts;
     }
 
-    /** Jumps from event to event. At each instant all jobs end, then all arrive, then the rule makes one pass. */
     static Schedule simulate(Workload work, Policy policy) {
-        ClusterState state = new ClusterState(work);
-        Round round = new Round(state, policy.order());
-        StartRule rule = policy.rule().forReplay();
-        round.reset();
-        for (int passes = 0; state.admitted < work.count() || state.waiting > 0; passes++) {
-            state.now = Math.min(
-                    Math.min(round.wake, round.running.nextEnd()),
-                    state.admitted < work.count() ? work.submit[state.admitted] : Long.MAX_VALUE);
-            checkState(
-                    state.now != Long.MAX_VALUE,
-                    "Policy %s leaves %s jobs waiting on an empty machine",
-                    policy,
-                    state.waiting);
-            round.ended.clear();
-            while (round.running.nextEnd() == state.now) {
-                int job = round.running.removeNext();
-                state.end(job);
-                round.ended.add(job);
-            }
-            state.admit();
-            round.reset();
-            rule.startJobs(round);
-            if ((passes & 0x3f) == 0) {
-                Workers.checkInterrupted();
-            }
-        }
-        return new Schedule(policy, work, state.start);
+        return new Schedule(policy, Simulator.run(work, policy));
     }
 
     /** Returns the policy's name. */
@@ -61,22 +33,22 @@ public final class Schedule {
 
     /** Returns the metrics. */
     public Metrics metrics() {
-        return metrics;
+        return starts.metrics();
     }
 
     /** Returns the replayed jobs, in arrival order. */
     public ImmutableList<Job> jobs() {
-        return work.jobs;
+        return starts.work.jobs;
     }
 
     /** Returns the start of each of {@link #jobs}. */
     public ImmutableLongArray starts() {
-        return ImmutableLongArray.copyOf(start);
+        return ImmutableLongArray.copyOf(starts.start);
     }
 
     /** Returns the queue as a pass at that time found it. */
     public Backlog queueAt(long time) {
-        return new Backlog(ClusterState.at(work, start, time, true)).refresh();
+        return QueueState.of(ClusterState.at(starts.work, starts.start, time, true));
     }
 
     /**
@@ -101,7 +73,7 @@ public final class Schedule {
 
     @Override
     public String toString() {
-        return name() + ": mean wait " + Metrics.time(metrics.meanWait()) + ", longest "
-                + Metrics.time((double) metrics.maxWait());
+        return name() + ": mean wait " + MetricText.time(metrics().meanWait()) + ", longest "
+                + MetricText.time((double) metrics().maxWait());
     }
 }

@@ -2,26 +2,37 @@ package dev.rankscope.scheduling;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.internal.Text;
+import dev.rankscope.scheduling.engine.ClusterState;
+import dev.rankscope.scheduling.engine.Starts;
+import dev.rankscope.scheduling.engine.Workload;
+import dev.rankscope.scheduling.view.MetricText;
+import dev.rankscope.scheduling.view.ScheduleCharts;
+import dev.rankscope.scheduling.view.ScheduleTables;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** One log's schedules under several policies, side by side. It describes, and has no verdict. */
 public final class Schedules extends Result {
     private static final int MOST_GANTT_CHARTS = 4;
+    private static final Policy RECORDED = new Policy("recorded", QueueOrder.ARRIVAL, StartRule.STRICT);
 
     private final ImmutableMap<String, Schedule> byName;
+    private final Optional<Workload> withRecord;
 
-    private Schedules(Builder content, List<Schedule> schedules) {
+    private Schedules(Builder content, List<Schedule> schedules, Optional<Workload> withRecord) {
         super(content);
+        this.withRecord = withRecord;
         byName = Maps.uniqueIndex(schedules, Schedule::name);
     }
 
@@ -43,38 +54,49 @@ public final class Schedules extends Result {
         return found;
     }
 
+    /** Returns what really happened to the jobs whose start the log states; empty unless those are most. */
+    public Optional<Schedule> recorded() {
+        return withRecord.map(all -> {
+            Workload known = new Workload(
+                    all.jobs.stream()
+                            .filter(job -> job.recordedStart().orElse(-1) >= job.submit())
+                            .toList(),
+                    all.capacity,
+                    all.origin);
+            return new Schedule(RECORDED, new Starts(RECORDED.name(), known, known.recordedStarts()));
+        });
+    }
+
     static Schedules of(Replay.Prepared log, List<Schedule> replayed, long ganttUntil) {
         Workload work = log.work();
-        List<Schedule> shown = new ArrayList<>(replayed);
-        long[] recorded = work.jobs.stream()
-                .mapToLong(job ->
-                        job.recordedStart() < job.submit() ? ClusterState.NONE : job.recordedStart() - work.origin)
-                .toArray();
-        if (2
+        List<Starts> shown = new ArrayList<>(Lists.transform(replayed, schedule -> schedule.starts));
+        long[] recorded = work.recordedStarts();
+        boolean mostlyRecorded = 2
                         * Arrays.stream(recorded)
                                 .filter(start -> start != ClusterState.NONE)
                                 .count()
-                > recorded.length) {
-            shown.add(new Schedule(new Policy("recorded", QueueOrder.ARRIVAL, StartRule.STRICT), work, recorded));
+                > recorded.length;
+        if (mostlyRecorded) {
+            shown.add(new Starts(RECORDED.name(), work, recorded));
         }
-        Schedule best = Collections.min(
-                replayed,
+        Starts best = Collections.min(
+                shown.subList(0, replayed.size()),
                 Comparator.comparingDouble(schedule -> schedule.metrics().meanWait()));
         String others = shown.stream()
                 .filter(schedule -> schedule != best)
                 .limit(4)
-                .map(schedule ->
-                        schedule.name() + " " + Metrics.time(schedule.metrics().meanWait()))
+                .map(schedule -> schedule.name() + " "
+                        + MetricText.time(schedule.metrics().meanWait()))
                 .collect(Collectors.joining(", "));
         Builder result = builder(best.name() + " has a mean wait of "
-                        + Metrics.time(best.metrics().meanWait()) + (others.isEmpty() ? "" : ", against " + others)
+                        + MetricText.time(best.metrics().meanWait()) + (others.isEmpty() ? "" : ", against " + others)
                         + ". Replayed " + Text.count(work.count(), "job") + " on a capacity of " + work.capacity + ".")
                 .warnings(log.warnings())
                 .inputs(log.inputs())
-                .table(Metrics.addTo(
+                .table(MetricText.addTo(
                                 Table.of("metrics", "Metrics by policy, in seconds", shown)
-                                        .column("policy", Schedule::name),
-                                Schedule::metrics)
+                                        .column("policy", Starts::name),
+                                Starts::metrics)
                         .column("jobsReplayed", schedule -> schedule.metrics().jobs())
                         .column(
                                 "jobsSkipped",
@@ -89,56 +111,15 @@ public final class Schedules extends Result {
                         .column("reason", Multiset.Entry::getElement)
                         .column("jobs", Multiset.Entry::getCount)
                         .build())
-                .table(byUser(work, shown))
-                .table(jobs(work, shown))
+                .table(ScheduleTables.byUser(work, shown))
+                .table(ScheduleTables.jobs(work, shown))
                 .chart(ScheduleCharts.sideBySide(shown, "Mean wait", "hours", metrics -> metrics.meanWait() / 3600))
                 .chart(ScheduleCharts.sideBySide(shown, "Longest wait", "hours", metrics -> metrics.maxWait() / 3600.0))
                 .chart(ScheduleCharts.utilisation(shown))
                 .chart(ScheduleCharts.queueLength(shown));
         replayed.stream()
                 .limit(MOST_GANTT_CHARTS)
-                .forEach(schedule -> result.chart(ScheduleCharts.gantt(schedule, ganttUntil)));
-        return new Schedules(result, replayed);
-    }
-
-    private static Table jobs(Workload work, List<Schedule> schedules) {
-        Table.Builder<Integer> table = Table.indexed(
-                        "jobs", "Each job, in seconds from the first submission", work.count())
-                .column("id", job -> work.jobs.get(job).id())
-                .column("user", job -> work.jobs.get(job).user())
-                .column("size", job -> work.size[job])
-                .column("submit", job -> work.submit[job]);
-        for (Schedule schedule : schedules) {
-            table.column(schedule.name() + " start", job -> schedule.start[job] < 0 ? null : schedule.start[job]);
-            table.column(
-                    schedule.name() + " end",
-                    job -> schedule.start[job] < 0 ? null : schedule.start[job] + work.run[job]);
-        }
-        return table.build();
-    }
-
-    private static Table byUser(Workload work, List<Schedule> schedules) {
-        int users = work.users.size();
-        long[] counts = new long[users * schedules.size()];
-        long[] sums = new long[counts.length];
-        long[] longest = new long[counts.length];
-        for (int policy = 0; policy < schedules.size(); policy++) {
-            long[] start = schedules.get(policy).start;
-            for (int job = 0; job < start.length; job++) {
-                if (start[job] >= 0) {
-                    int row = policy * users + work.user[job];
-                    counts[row]++;
-                    sums[row] += start[job] - work.submit[job];
-                    longest[row] = Math.max(longest[row], start[job] - work.submit[job]);
-                }
-            }
-        }
-        return Table.indexed("user_waits", "Waits by user, in seconds", counts.length)
-                .column("policy", row -> schedules.get(row / users).name())
-                .column("user", row -> work.users.get(row % users))
-                .column("jobs", row -> counts[row])
-                .column("meanWait", row -> (double) sums[row] / counts[row])
-                .column("maxWait", row -> counts[row] == 0 ? null : longest[row])
-                .build();
+                .forEach(schedule -> result.chart(ScheduleCharts.gantt(schedule.starts, ganttUntil)));
+        return new Schedules(result, replayed, Optional.of(work).filter(any -> mostlyRecorded));
     }
 }

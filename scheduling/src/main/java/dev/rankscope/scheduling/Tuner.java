@@ -2,54 +2,29 @@ package dev.rankscope.scheduling;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Threading;
 import dev.rankscope.core.internal.Workers;
-import io.jenetics.DoubleChromosome;
-import io.jenetics.DoubleGene;
-import io.jenetics.EliteSelector;
-import io.jenetics.GaussianMutator;
-import io.jenetics.Genotype;
-import io.jenetics.LineCrossover;
-import io.jenetics.Phenotype;
-import io.jenetics.engine.Engine;
-import io.jenetics.engine.Evaluator;
-import io.jenetics.engine.EvolutionResult;
-import io.jenetics.util.ISeq;
-import io.jenetics.util.RandomRegistry;
+import dev.rankscope.scheduling.engine.Simulator;
+import dev.rankscope.scheduling.engine.Starts;
+import dev.rankscope.scheduling.engine.Workload;
+import dev.rankscope.scheduling.tune.WeightSearch;
+import dev.rankscope.scheduling.view.MetricText;
+import dev.rankscope.scheduling.view.ScheduleCharts;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 
 /**
  * Searches priority weights with a genetic algorithm, on the first half of a log's jobs. Immutable: each option returns
  * a new query. One seed gives one answer, whatever the number of threads.
  */
 public final class Tuner {
-    private static final ImmutableList<Factor> FACTORS = ImmutableList.of(
-            Factor.FEW_SUBMISSIONS,
-            Factor.TIME_USED,
-            Factor.EARLY_SUBMIT,
-            Factor.OVERTAKEN,
-            Factor.FIT,
-            Factor.WAIT,
-            Factor.SIZE,
-            Factor.SHORT_ESTIMATE,
-            Factor.SMALL_AREA);
-    private static final int POPULATION = 24;
-
-    /** Only part of the allowed wait is used in training, since the unseen half has worse luck. */
-    private static final double MARGIN = 0.8;
-
     private final Supplier<Replay.Prepared> log;
     private final Threading threading;
     private final Goal goal;
@@ -108,13 +83,14 @@ public final class Tuner {
         }
         Workload train = new Workload(all.jobs.subList(0, all.count() / 2), all.capacity);
         Workload test = new Workload(all.jobs.subList(all.count() / 2, all.count()), all.capacity);
-        Metrics easyTrain = Schedule.simulate(train, Policy.easy()).metrics();
+        Metrics easyTrain = Simulator.run(train, Policy.easy()).metrics();
+        WeightSearch search = new WeightSearch(goal.metric, goal.waitFactor, easyTrain);
         double[] genes;
         try (Workers workers = threading.open()) {
-            genes = search(train, easyTrain, workers);
+            genes = search.search(train, generations, seed, workers);
         }
-        Policy policy = policy(genes, easyTrain);
-        List<Schedule> unseen = List.of(Schedule.simulate(test, Policy.easy()), Schedule.simulate(test, policy));
+        Policy policy = search.policy(genes);
+        List<Starts> unseen = List.of(Simulator.run(test, Policy.easy()), Simulator.run(test, policy));
         Metrics easy = unseen.get(0).metrics();
         Metrics tuned = unseen.get(1).metrics();
 
@@ -128,18 +104,18 @@ public final class Tuner {
                         : "The tuned policy is no better than EASY"
                                 + (withinLimit ? "" : ", as it breaks the limit on the longest wait"))
                 + ". On the unseen half it has " + Text.number(after) + " against EASY's " + Text.number(before)
-                + ", and a longest wait of " + Metrics.time((double) tuned.maxWait()) + " against "
-                + Metrics.time((double) easy.maxWait()) + ".";
+                + ", and a longest wait of " + MetricText.time((double) tuned.maxWait()) + " against "
+                + MetricText.time((double) easy.maxWait()) + ".";
         List<Row> rows = List.of(
                 new Row("easy", "train", easyTrain),
-                new Row("tuned", "train", Schedule.simulate(train, policy).metrics()),
+                new Row("tuned", "train", Simulator.run(train, policy).metrics()),
                 new Row("easy", "test", easy),
                 new Row("tuned", "test", tuned));
         return new Tuning(
                 Result.builder(summary)
                         .warnings(prepared.warnings())
                         .inputs(prepared.inputs())
-                        .table(Metrics.addTo(
+                        .table(MetricText.addTo(
                                         Table.of("tuning", "Metrics on each half of the log, in seconds", rows)
                                                 .column("policy", Row::policy)
                                                 .column("part", Row::part),
@@ -147,91 +123,26 @@ public final class Tuner {
                                 .build())
                         .table(Table.of(
                                         "weights",
-                                        "Under EASY; jobs that have waited over " + guard(genes, easyTrain)
-                                                + " s go first",
-                                        priority(genes).weights().entrySet().asList())
+                                        "Under EASY; jobs that have waited over " + search.guard(genes) + " s go first",
+                                        WeightSearch.priority(genes)
+                                                .weights()
+                                                .entrySet()
+                                                .asList())
                                 .column("factor", Map.Entry::getKey)
                                 .column("weight", Map.Entry::getValue)
                                 .build())
                         .chart(ScheduleCharts.sideBySide(unseen, "The unseen half", goal.name, goal.metric))
                         .chart(ScheduleCharts.queueLength(unseen)),
                 policy,
+                new Tuning.Weights(WeightSearch.priority(genes).weights(), Duration.ofSeconds(search.guard(genes))),
                 tuned,
                 easy,
                 better);
     }
 
-    private double[] search(Workload train, Metrics easy, Workers workers) {
-        double limit = Math.max(1, Math.max(Math.min(1, goal.waitFactor), MARGIN * goal.waitFactor) * easy.maxWait());
-        ToDoubleFunction<Genotype<DoubleGene>> cost = genotype -> {
-            Metrics metrics =
-                    Schedule.simulate(train, policy(genes(genotype), easy)).metrics();
-            return goal.metric.applyAsDouble(metrics)
-                    + 3 * Math.abs(goal.metric.applyAsDouble(easy)) * Math.max(0, metrics.maxWait() / limit - 1);
-        };
-        // The algorithm runs on this thread with its own generator; only the replays are spread out.
-        Evaluator<DoubleGene, Double> evaluator = population -> ISeq.of(workers.<Phenotype<DoubleGene, Double>>map(
-                population.size(),
-                i -> population.get(i).isEvaluated()
-                        ? population.get(i)
-                        : population
-                                .get(i)
-                                .withFitness(
-                                        cost.applyAsDouble(population.get(i).genotype()))));
-        return RandomRegistry.with(
-                new Random(seed),
-                random -> genes(new Engine.Builder<>(
-                                evaluator, Genotype.of(DoubleChromosome.of(-1, 1, FACTORS.size() + 1)))
-                                .minimizing()
-                                .populationSize(POPULATION)
-                                .offspringFraction(0.8)
-                                .executor(Runnable::run)
-                                .survivorsSelector(new EliteSelector<>(2))
-                                .alterers(new LineCrossover<>(0.6), new GaussianMutator<>(0.25))
-                                .build()
-                                .stream(firstGuesses())
-                                .limit(generations)
-                                .map(result -> {
-                                    workers.progress().update("Tuning", (int) result.generation(), generations);
-                                    return result;
-                                })
-                                .collect(EvolutionResult.toBestGenotype())));
-    }
-
-    /** Arrival order, and short or small jobs first under guards of several lengths; the rest start at random. */
-    private static List<Genotype<DoubleGene>> firstGuesses() {
-        List<Genotype<DoubleGene>> guesses = new ArrayList<>();
-        for (Factor factor : List.of(Factor.WAIT, Factor.SHORT_ESTIMATE, Factor.SMALL_AREA)) {
-            for (double guard : new double[] {-0.6, -0.2, 0.2, 0.6}) {
-                guesses.add(Genotype.of(DoubleChromosome.of(IntStream.rangeClosed(0, FACTORS.size())
-                        .mapToObj(i -> DoubleGene.of(
-                                i == FACTORS.size() ? guard : FACTORS.get(i).equals(factor) ? 0.9 : 0, -1, 1))
-                        .toList())));
-            }
-        }
-        return guesses;
-    }
-
-    private static double[] genes(Genotype<DoubleGene> genotype) {
-        return genotype.chromosome().stream()
-                .mapToDouble(DoubleGene::doubleValue)
-                .toArray();
-    }
-
-    /** Cubing gives small weights as much of the search as large ones, and rounding makes the printed ones exact. */
-    private static Priority priority(double[] genes) {
-        Priority priority = Priority.of(FACTORS.get(0), 0);
-        for (int i = 0; i < FACTORS.size(); i++) {
-            priority = priority.with(FACTORS.get(i), Math.rint(1000 * Math.pow(genes[i], 3)) / 1000 + 0.0);
-        }
-        return priority;
-    }
-
-    private long guard(double[] genes, Metrics easy) {
-        return Math.round((genes[FACTORS.size()] + 1) / 2 * MARGIN * goal.waitFactor * easy.maxWait());
-    }
-
-    private Policy policy(double[] genes, Metrics easy) {
-        return Policy.easy("tuned", priority(genes).guarded(Duration.ofSeconds(guard(genes, easy))));
+    @Override
+    public String toString() {
+        return "A search for the lowest " + goal.name + ", over " + Text.count(generations, "generation")
+                + " with seed " + seed + ". Call tune().";
     }
 }

@@ -1,6 +1,8 @@
 package dev.rankscope.scheduling;
 
+import com.google.common.collect.ImmutableMap;
 import dev.rankscope.core.Result;
+import java.time.Duration;
 
 /** The best policy that a search found on a log's first half, and how it does on the second. */
 public final class Tuning extends Result {
@@ -9,9 +11,20 @@ public final class Tuning extends Result {
     private final Metrics easy;
     private final boolean better;
 
-    Tuning(Builder content, Policy policy, Metrics tuned, Metrics easy, boolean better) {
+    private final Weights weights;
+
+    /**
+     * What the search found.
+     *
+     * @param byFactor each factor's weight, by its name
+     * @param guard the wait after which a job goes first whatever its priority
+     */
+    public record Weights(ImmutableMap<String, Double> byFactor, Duration guard) {}
+
+    Tuning(Builder content, Policy policy, Weights weights, Metrics tuned, Metrics easy, boolean better) {
         super(content);
         this.policy = policy;
+        this.weights = weights;
         this.tuned = tuned;
         this.easy = easy;
         this.better = better;
@@ -20,6 +33,11 @@ public final class Tuning extends Result {
     /** Returns the policy: EASY backfilling in the order of a weighted priority, with a starvation guard. */
     public Policy policy() {
         return policy;
+    }
+
+    /** Returns its weights and its guard. */
+    public Weights weights() {
+        return weights;
     }
 
     /** Returns its metrics on the unseen half. */

@@ -7,6 +7,7 @@ import dev.rankscope.core.InputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -72,13 +73,15 @@ class JobLogTest {
                 .header("JobID", "Submit", "ElapsedRaw", "AllocTRES", "TimelimitRaw")
                 .open(file("7_[1-3,9%2]|2020-04-30T21:03:55|5|cpu=8,gres/gpu:a100=2,gres/gpu=2,gres/gpumem=80|2\n"));
         assertThat(arrays.jobs()).extracting(Job::id).containsExactly("7_1", "7_2", "7_3", "7_9");
-        assertThat(arrays.jobs().get(0)).extracting(Job::size, Job::limit).containsExactly(2, 120L);
+        assertThat(arrays.jobs().get(0)).extracting(Job::size, Job::limit).containsExactly(2, OptionalLong.of(120));
         JobLog json = JobLog.open(file("""
                 {"meta": {}, "jobs": [{"job_id": 1, "time": {"submission": 5, "start": 6, "end": 0}},
                  {"job_id": 2, "user": "ann", "time": {"submission": 5, "start": 6, "end": 9, "limit": {"set": true, "infinite": false, "number": 2}},
                   "tres": {"allocated": [{"type": "cpu", "name": null, "count": 4}]}}]}
                 """));
-        assertThat(json.jobs()).containsExactly(new Job("2", "ann", 5, 3, 4, 120, 6, ""));
+        assertThat(json.jobs())
+                .containsExactly(
+                        Job.of("2", 5, 3, 4).withUser("ann").withLimit(120).withRecordedStart(6));
         assertThat(json.skipped()).hasSize(1);
     }
 

@@ -105,9 +105,10 @@ class PublicLogsTest {
     void samplesForParsingAreRead() {
         assertThat(JobLog.open(data("sacct/all-fields-embedded-pipes.txt")).jobs())
                 .hasSize(5)
-                .allMatch(job -> job.user().equals("user001") && job.limit() == 86_400);
+                .allMatch(job -> job.user().orElseThrow().equals("user001")
+                        && job.limit().orElseThrow() == 86_400);
         assertThat(JobLog.reader().gpus().open(data("sacct/slurm-22.5.9.json")).jobs())
-                .extracting(Job::runTime, Job::size, Job::limit)
+                .extracting(Job::runTime, Job::size, job -> job.limit().orElse(0))
                 .containsExactly(tuple(124_403L, 16, 172_800L));
         assertThat(JobLog.open(data("sacct/slurm-21.8.8.json")).jobs())
                 .extracting(Job::size)

@@ -11,6 +11,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -65,12 +67,12 @@ class ReplayTest {
             Schedule schedule = run(randomJobs(seed, 80, false), Policy.named(name));
             assertThat(schedule.metrics().jobs()).isEqualTo(80);
             for (int job = 0; job < 80; job++) {
-                long now = schedule.start[job];
-                assertThat(now).isGreaterThanOrEqualTo(schedule.work.submit[job]);
+                long now = schedule.starts.start[job];
+                assertThat(now).isGreaterThanOrEqualTo(schedule.starts.work.submit[job]);
                 assertThat(IntStream.range(0, 80)
-                                .filter(other -> schedule.start[other] <= now
-                                        && now < schedule.start[other] + schedule.work.run[other])
-                                .map(other -> schedule.work.size[other])
+                                .filter(other -> schedule.starts.start[other] <= now
+                                        && now < schedule.starts.start[other] + schedule.starts.work.run[other])
+                                .map(other -> schedule.starts.work.size[other])
                                 .sum())
                         .isLessThanOrEqualTo(16);
             }
@@ -88,7 +90,8 @@ class ReplayTest {
         Schedule easy = run(randomJobs(seed, 60, false), new Policy("watched", QueueOrder.ARRIVAL, round -> {
             StartRule.STRICT.startJobs(round);
             int free = round.free();
-            for (Round.Running running : round.queue().isEmpty() ? List.<Round.Running>of() : round.running()) {
+            for (SchedulingPass.Running running :
+                    round.queue().isEmpty() ? List.<SchedulingPass.Running>of() : round.running()) {
                 free += running.job().size();
                 if (free >= round.queue().get(0).size()) {
                     promised.merge(round.queue().get(0), running.expectedEnd(), Math::min);
@@ -97,7 +100,7 @@ class ReplayTest {
             StartRule.EASY.startJobs(round);
         }));
         promised.forEach((job, latest) ->
-                assertThat(easy.start[easy.jobs().indexOf(job)]).isLessThanOrEqualTo(latest));
+                assertThat(easy.starts.start[easy.jobs().indexOf(job)]).isLessThanOrEqualTo(latest));
     }
 
     @Property(seed = "9", tries = 5)
@@ -194,5 +197,46 @@ class ReplayTest {
         Tuning idle = busy.capacity(10_000).tuner().generations(1).tune();
         assertThat(idle.isBetter()).isFalse();
         assertThat(idle.summary()).contains("no better");
+    }
+
+    @Test
+    void aParallelismOfOneStaysOnTheCallersThread() {
+        Set<Thread> seen = ConcurrentHashMap.newKeySet();
+        StartRule noting = pass -> {
+            seen.add(Thread.currentThread());
+            StartRule.STRICT.startJobs(pass);
+        };
+        Replay.of(JobLog.of(IntStream.range(0, 20_000)
+                        .mapToObj(job -> Job.of("j", job, 1, 1))
+                        .toList()))
+                .capacity(1)
+                .parallelism(1)
+                .compare(IntStream.range(0, 8)
+                        .mapToObj(i -> new Policy("p" + i, QueueOrder.ARRIVAL, noting))
+                        .toArray(Policy[]::new));
+        assertThat(seen).containsExactly(Thread.currentThread());
+    }
+
+    @Test
+    void theRecordAndTheTunedWeightsAreTypedValues() {
+        JobLog log = JobLog.of(List.of(
+                Job.of("a", 100, 10, 1),
+                Job.of("b", 101, 10, 1).withRecordedStart(131),
+                Job.of("c", 102, 10, 1).withRecordedStart(152)));
+        Replay replay = Replay.of(log).capacity(1);
+        Schedule recorded = replay.compare(Policy.fcfs()).recorded().orElseThrow();
+        assertThat(recorded.jobs()).extracting(Job::id).containsExactly("b", "c");
+        assertThat(recorded.starts().toArray()).containsExactly(31, 52);
+        assertThat(recorded.metrics().meanWait()).isEqualTo(40);
+        Tuning tuning = replay.tuner().generations(1).tune();
+        assertThat(tuning.weights().byFactor())
+                .hasSize(9)
+                .containsEntry(
+                        "wait",
+                        tuning.table("weights")
+                                .where(row -> row.getString("factor").equals("wait"))
+                                .row(0)
+                                .getDouble("weight"));
+        assertThat(replay.toString()).startsWith("A replay of 3 jobs").contains("capacity of 1");
     }
 }

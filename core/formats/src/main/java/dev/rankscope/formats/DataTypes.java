@@ -4,11 +4,11 @@ import com.google.common.base.Ascii;
 import com.google.common.math.LongMath;
 
 /** The sizes of tensor elements, under the names that PyTorch and HCCL use. */
-final class DataTypes {
+public final class DataTypes {
     private DataTypes() {}
 
     /** Returns the size of a message, or -1 if the count or the type is unknown. */
-    static long bytes(long elements, String type) {
+    public static long bytes(long elements, String type) {
         String name = Ascii.toLowerCase(type).replace("c10::", "");
         int size = switch (name) {
             case "byte", "char", "bool", "int8", "uint8", "unsigned char", "signed char" -> 1;

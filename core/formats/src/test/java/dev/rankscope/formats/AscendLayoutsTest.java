@@ -3,13 +3,14 @@ package dev.rankscope.formats;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import com.google.common.io.MoreFiles;
 import dev.rankscope.core.Profile;
-import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Link;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Step;
+import dev.rankscope.core.data.Totals;
 import dev.rankscope.testkit.Cluster;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -61,18 +62,18 @@ class AscendLayoutsTest {
         write("rank9_ascend_pt/ASCEND_PROFILER_OUTPUT/communication_matrix.json", MATRIX);
         assertThat(only().rank()).isEqualTo(3);
         assertThat(only().steps()).containsExactly(new Step(7, 1736408883732241500L, 1736408883744241500L));
-        assertThat(only().calls().kind(0).group()).isEqualTo("group_name_0");
+        assertThat(only().calls().kind(0).group()).hasValue("group_name_0");
         assertThat(only().links()).containsExactly(new Link("group_name_0", 0, 1, "HCCS", 2_500_000, 100_000));
 
         write("rank9_ascend_pt/ASCEND_PROFILER_OUTPUT/trace_view.json", UNTERMINATED_TRACE);
         write("rank9_ascend_pt/ASCEND_PROFILER_OUTPUT/ascend_pytorch_profiler_3.db", "not a database");
         RankData traced = only();
         assertThat(traced.calls().size()).isEqualTo(1);
-        assertThat(traced.calls().kind(0))
-                .extracting(CallKind::group, CallKind::bytes)
-                .containsExactly("group_name_0", 40L);
+        assertThat(traced.calls().kind(0).group()).hasValue("group_name_0");
+        assertThat(traced.calls().bytes(0)).isEqualTo(40);
         assertThat(traced.calls().step(0)).isZero();
-        assertThat(traced.compute().kernels().byName(step -> true)).isEqualTo(Map.of("MatMul", 9000L));
+        assertThat(Maps.transformValues(traced.compute().kernels().overall(), Totals.Total::sum))
+                .isEqualTo(Map.of("MatMul", 9000L));
         assertThat(traced.warnings())
                 .hasSize(2)
                 .anyMatch(warning -> warning.contains("cut off"))

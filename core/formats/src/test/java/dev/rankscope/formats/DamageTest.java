@@ -24,6 +24,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CancellationException;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -117,7 +119,7 @@ class DamageTest {
                         slice("user_annotation", "nccl:recv 1<-0", 1, 15, 3, "")));
         assertThat(rank.calls().kind(1))
                 .extracting(CallKind::group, CallKind::type, CallKind::peer)
-                .containsExactly("4", "receive", -1);
+                .containsExactly(Optional.of("4"), "receive", OptionalInt.empty());
     }
 
     @Test

@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -79,8 +80,9 @@ class KinetoFormatTest {
                         slice("user_annotation", "ProfilerStep#1", 1, 0, 100, "")));
         assertThat(rank.calls().size()).isEqualTo(1);
         assertThat(rank.calls().kind(0))
-                .extracting(CallKind::type, CallKind::group, CallKind::bytes)
-                .containsExactly("allToAll", "5", 12L);
+                .extracting(CallKind::type, CallKind::group)
+                .containsExactly("allToAll", Optional.of("5"));
+        assertThat(rank.calls().bytes(0)).isEqualTo(12);
         assertThat(rank.calls().sequence(0)).isEqualTo(3);
         assertThat(rank.calls().step(0)).isZero();
         assertThat(rank.groups().get(0).ranks()).containsExactly(0, 4);

@@ -8,6 +8,7 @@ import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Ranks;
+import dev.rankscope.formats.json.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,7 +38,7 @@ class LimitsTest {
     @ParameterizedTest
     @ValueSource(strings = {"{\"distributedInfo\":{\"x\":%s},\"traceEvents\":[]}", "{\"traceEvents\":[" + CALL + "]}"})
     void aHugeValueThatWouldBeKeptIsRefused(String trace) {
-        for (String huge : List.of(list("1", BoundedParser.MAX_TOKENS), list('"' + "x".repeat(1 << 20) + '"', 17))) {
+        for (String huge : List.of(list("1", Json.MAX_HEADER_ITEMS), list('"' + "x".repeat(1 << 20) + '"', 17))) {
             assertThatThrownBy(() -> load(trace.formatted(huge)))
                     .isInstanceOf(InputException.class)
                     .hasMessageContaining("past the limits");

@@ -2,11 +2,12 @@ package dev.rankscope.core;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.base.Preconditions.checkState;
-import static com.google.common.collect.ImmutableList.toImmutableList;
 
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import dev.rankscope.core.data.Capture;
+import dev.rankscope.core.data.CaptureSource;
 import dev.rankscope.core.data.Needs;
+import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.RankRecorder;
 import dev.rankscope.core.data.Ranks;
 import dev.rankscope.core.internal.AnalysisContext;
@@ -21,7 +22,6 @@ import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
-import java.util.function.Function;
 
 /**
  * A cheap handle on the ranks of one job. Thread-safe.
@@ -43,16 +43,14 @@ public final class Profile extends ProfileHandle {
     public static Profile open(Path path) {
         List<Capture.Outcome> unlisted = new ArrayList<>();
         List<Capture> captures = Discovery.in(path, unlisted);
-        ProfileCache.Loader loader = (needs, context) -> ImmutableList.<Capture.Outcome>builder()
-                .addAll(context.workers()
-                        .map(
-                                context.progress(),
-                                "Reading ranks",
-                                captures.size(),
-                                i -> captures.get(i).read(needs, path)))
-                .addAll(unlisted)
-                .build();
-        return new Profile(new ProfileCache(path.toString(), loader), Threading.DEFAULT);
+        return from(
+                path.toString(),
+                captures.size() + unlisted.size(),
+                (chosen, needs) -> Lists.transform(
+                        chosen,
+                        i -> i < captures.size()
+                                ? captures.get(i).read(needs, path)
+                                : unlisted.get(i - captures.size())));
     }
 
     /** Opens a folder or file, as {@link #open(Path)} does. */
@@ -60,16 +58,9 @@ public final class Profile extends ProfileHandle {
         return open(Path.of(path));
     }
 
-    /**
-     * Returns a profile whose captures are read elsewhere, on a cluster for example, whenever more is needed. The
-     * list's items are fetched in parallel, so a list that unpacks them on demand spreads that work.
-     */
-    public static Profile from(String name, Function<Needs, List<Capture.Outcome>> reader) {
-        ProfileCache.Loader loader = (needs, context) -> {
-            List<Capture.Outcome> outcomes = reader.apply(needs);
-            return context.workers().map(outcomes.size(), outcomes::get);
-        };
-        return new Profile(new ProfileCache(name, loader), Threading.DEFAULT);
+    /** Returns a profile of so many captures, which a source of your own reads. */
+    public static Profile from(String name, int captures, CaptureSource source) {
+        return new Profile(new ProfileCache(name, captures, source), Threading.DEFAULT);
     }
 
     /** Starts a profile that takes its events from memory. */
@@ -102,6 +93,16 @@ public final class Profile extends ProfileHandle {
         return AnalysisContext.run(this, context -> context.load(needs));
     }
 
+    /**
+     * Returns everything that was recorded of one rank: kernels, copies, calls, and host slices with their parents. Once
+     * the profile has been loaded, only that rank's files are read. The profile does not keep the result.
+     *
+     * @throws IllegalArgumentException if the profile has no such rank
+     */
+    public RankData timeline(int rank) {
+        return AnalysisContext.run(this, context -> context.read(rank, Needs.ALL));
+    }
+
     @Override
     public String toString() {
         return "Profile of " + Text.line(cache.name());
@@ -123,9 +124,13 @@ public final class Profile extends ProfileHandle {
         /** Returns a profile of the events so far. */
         public Profile build() {
             checkState(!recorders.isEmpty(), "A profile needs at least one rank");
-            var ranks = recorders.values().stream().map(RankRecorder::build).collect(toImmutableList());
-            List<Capture.Outcome> outcomes = List.of(Capture.Outcome.of(ranks));
-            return from(Text.count(ranks.size(), "rank") + " in memory", needs -> outcomes);
+            // The recorders may take further events, so the profile gets digests and not the recorders themselves.
+            List<RankData> ranks =
+                    recorders.values().stream().map(RankRecorder::build).toList();
+            return from(
+                    Text.count(ranks.size(), "rank") + " in memory",
+                    ranks.size(),
+                    (chosen, needs) -> Lists.transform(chosen, i -> Capture.Outcome.of(List.of(ranks.get(i)))));
         }
     }
 }

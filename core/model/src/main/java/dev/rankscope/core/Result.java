@@ -129,20 +129,32 @@ public class Result {
 
     /**
      * Combines two results, this one first. The worse verdict wins, and a result without one has no say. Repeated
-     * warnings and tables appear once; a different table whose name is taken gets a suffix such as {@code _2}.
+     * warnings and tables appear once, and so does a heavy stage of one profile; a different table whose name is taken gets a suffix such as {@code _2}.
      */
     public final Result and(Result other) {
         Builder both = new Builder(summary + "\n" + other.summary);
         Stream.concat(verdict.stream(), other.verdict.stream())
                 .max(Comparator.naturalOrder())
                 .ifPresent(both::verdict);
+        both.findings(findings)
+                .findings(other.findings.stream()
+                        .filter(finding -> !repeats(other, finding))
+                        .toList());
         for (Result part : List.of(this, other)) {
-            both.findings(part.findings).warnings(part.warnings).inputs(part.inputs);
+            both.warnings(part.warnings).inputs(part.inputs);
             both.kinds.addAll(part.declaredKinds);
             part.tables.forEach(both::table);
             part.charts.forEach(both::chart);
         }
         return both.build();
+    }
+
+    /** The diagnosis and the micro-batches both see a heavy stage, by the same threshold, and it should be reported once. */
+    private boolean repeats(Result other, Finding finding) {
+        return finding.kind().equals(FindingKind.STAGE_IMBALANCE.toString())
+                && (inputs.isEmpty() || !Collections.disjoint(inputs, other.inputs))
+                && findings(FindingKind.STAGE_IMBALANCE).stream()
+                        .anyMatch(mine -> mine.ranks().containsAll(finding.ranks()));
     }
 
     /** Returns the conclusion, then the first findings and warnings, then the start of the first table. */

@@ -4,14 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Capture;
+import dev.rankscope.core.data.Launch;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.RankRecorder;
 import dev.rankscope.core.data.Ranks;
 import dev.rankscope.core.data.Step;
+import dev.rankscope.core.data.Totals;
+import dev.rankscope.core.data.Track;
 import dev.rankscope.core.internal.AnalysisContext;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -22,6 +26,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.FutureTask;
@@ -54,15 +59,16 @@ class ProfileTest {
         builder.rank(0)
                 .step(8, 100, 200)
                 .step(7, 0, 100)
-                .call(ALL_REDUCE, 1, 90, 150, 160)
-                .kernel("b", 80, 120, 140)
+                .call(ALL_REDUCE, OptionalInt.of(1), Launch.at(90), 150, 160)
+                .kernel("b", new Track.DeviceStream(0, 7), Launch.at(80), 120, 140)
                 .kernel("a", 10, 130)
                 .timeOrigin(1000);
         RankData rank = builder.build().load(Needs.ALL).list().get(0);
         assertThat(rank.steps().get(rank.calls().step(0)).number()).isEqualTo(7);
         assertThat(rank.calls().start(0)).isEqualTo(1150);
         assertThat(rank.compute().busy().lengthWithin(0, 2000)).isEqualTo(130);
-        assertThat(rank.compute().kernels().byName(step -> step == 0)).isEqualTo(Map.of("a", 120L, "b", 20L));
+        assertThat(Maps.transformValues(rank.compute().kernels().inSteps(step -> step == 0), Totals.Total::sum))
+                .isEqualTo(Map.of("a", 120L, "b", 20L));
     }
 
     @Test
@@ -76,7 +82,7 @@ class ProfileTest {
                 .operator("aten::stack", 1, 110, 120, -1)
                 .build();
         assertThat(rank.compute().busy().lengthWithin(0, 200)).isEqualTo(30);
-        assertThat(rank.compute().host().byName(step -> true))
+        assertThat(Maps.transformValues(rank.compute().host().overall(), Totals.Total::sum))
                 .isEqualTo(
                         Map.of("outer", 70L, "inner", 20L, "c10d::allreduce_", 10L, "enumerate(DataLoader)#next", 50L));
         assertThat(rank.slices().size()).isZero();
@@ -85,7 +91,7 @@ class ProfileTest {
     @Test
     void requestsMergeAndLoadedColumnsAreKept() {
         List<Needs> reads = new ArrayList<>();
-        Profile profile = Profile.from("counted", needs -> {
+        Profile profile = Profile.from("counted", 1, (captures, needs) -> {
             reads.add(needs);
             return List.of(
                     Capture.Outcome.of(ImmutableList.of(window("a", 0, 1, 0).build())));
@@ -103,7 +109,8 @@ class ProfileTest {
         RankData rank = ranks.list().get(0);
         assertThat(rank.steps()).extracting(Step::number).containsExactly(1, 11);
         assertThat(rank.calls().step(1)).isEqualTo(1);
-        assertThat(rank.compute().kernels().byName(step -> step == 1)).isEqualTo(Map.of("gemm", 50L));
+        assertThat(Maps.transformValues(rank.compute().kernels().inSteps(step -> step == 1), Totals.Total::sum))
+                .isEqualTo(Map.of("gemm", 50L));
         assertThat(ranks.warnings()).containsExactly("copy is a copy of a and is ignored.");
     }
 
@@ -123,7 +130,7 @@ class ProfileTest {
 
     @Test
     void interruptionStopsTheCallAndLeavesNoThread() {
-        Profile profile = Profile.from("none", needs -> List.of());
+        Profile profile = Profile.from("none", 0, (captures, needs) -> List.of());
         Thread caller = Thread.currentThread();
         AtomicInteger started = new AtomicInteger();
         assertThatThrownBy(() -> AnalysisContext.run(

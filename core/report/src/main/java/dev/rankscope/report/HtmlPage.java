@@ -2,11 +2,16 @@ package dev.rankscope.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
-import com.google.common.collect.Iterables;
+import com.google.common.base.Throwables;
+import com.google.common.collect.ContiguousSet;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import com.google.common.html.HtmlEscapers;
-import dev.rankscope.core.Chart;
+import com.samskivert.mustache.Mustache;
+import com.samskivert.mustache.MustacheException;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
@@ -16,133 +21,114 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.Writer;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
-/** Writes a result as one page that needs no network. */
+/** Writes a result as one page that needs no network, by filling in {@code report.mustache}. */
 final class HtmlPage {
     private static final int MOST_ROWS = 1_100;
     private static final int MOST_ITEMS = 200;
+    private static final int OPEN_ROWS = 16;
+    private static final int OPEN_WARNINGS = 5;
+    private static final int LONGEST_CELL = 300;
 
-    private final Result result;
-    private final String title;
-    private final Writer out;
+    private HtmlPage() {}
 
-    HtmlPage(Result result, String title, Writer out) {
-        this.result = result;
-        this.title = title;
-        this.out = out;
-    }
-
-    void write() throws IOException {
-        out.write("""
-                <!DOCTYPE html>
-                <html lang="en"><head><meta charset="utf-8">
-                <meta name="viewport" content="width=device-width, initial-scale=1">
-                <meta http-equiv="Content-Security-Policy"
-                 content="default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">
-                """);
-        element("title", title);
-        out.write("<style>" + resource("report.css") + "</style></head><body>\n");
-        element("h1", title);
-        String verdict = result.verdict().map(Verdict::toString).orElse("");
-        out.write("<section class=\"conclusion " + verdict + "\">"
-                + (verdict.isEmpty() ? "" : "<strong>" + verdict + "</strong>"));
-        for (String line : result.summary().lines().toList()) {
-            element("p", line);
-        }
-        out.write("</section>\n");
-        for (Finding finding : Iterables.limit(result.findings(), MOST_ITEMS)) {
-            finding(finding);
-        }
-        more(result.findings().size(), MOST_ITEMS, "findings");
-        warnings();
-        for (Chart chart : result.charts()) {
-            element("h2", chart.labels().title());
-            element("p", chart.labels().caption());
-            out.write("<div class=\"chart\"></div>\n");
-        }
-        out.write(result.tables().isEmpty() ? "" : "<h2>Tables</h2>\n");
-        for (Table table : result.tables()) {
-            table(table);
-        }
-        if (!result.charts().isEmpty()) {
-            out.write(
-                    "<script type=\"application/json\" id=\"charts\">" + ChartJson.of(result.charts()) + "</script>\n");
-            for (String script : List.of("echarts/echarts.min.js", "report.js")) {
-                out.write("<script>" + resource(script) + "</script>\n");
-            }
-        }
-        out.write("</body></html>\n");
-    }
-
-    private void finding(Finding finding) throws IOException {
-        out.write("<section class=\"finding\">");
-        element("code", finding.kind());
-        element("h3", finding.summary());
-        out.write("<ul>");
-        if (finding.savedPerStep().isPresent()) {
-            element(
-                    "li",
-                    "Fixing it saves "
-                            + Text.duration(finding.savedPerStep().get().toNanos()) + " per step.");
-        }
-        for (String line : finding.evidence()) {
-            element("li", line);
-        }
-        out.write("</ul>");
-        element("p", "Remedy: " + finding.remedy());
-        out.write("</section>\n");
-    }
-
-    private void warnings() throws IOException {
-        if (!result.warnings().isEmpty()) {
-            out.write("<details class=\"warnings\"" + (result.warnings().size() <= 5 ? " open>" : ">"));
-            element("summary", Text.count(result.warnings().size(), "warning"));
-            out.write("<ul>");
-            for (String warning : Iterables.limit(result.warnings(), MOST_ITEMS)) {
-                element("li", warning);
-            }
-            out.write("</ul>");
-            more(result.warnings().size(), MOST_ITEMS, "warnings");
-            out.write("</details>\n");
+    static void write(Result result, String title, Writer out) throws IOException {
+        boolean charts = !result.charts().isEmpty();
+        Map<String, Object> page = ImmutableMap.of(
+                "title", title,
+                "style", resource("report.css"),
+                "verdict", result.verdict().map(Verdict::toString).orElse(""),
+                "summary", result.summary().lines().toList(),
+                "findings", list(Lists.transform(result.findings(), HtmlPage::finding), "finding", MOST_ITEMS, 0),
+                "warnings", list(result.warnings(), "warning", MOST_ITEMS, OPEN_WARNINGS),
+                "charts",
+                        Lists.transform(
+                                result.charts(),
+                                chart -> Map.of(
+                                        "title",
+                                        chart.labels().title(),
+                                        "caption",
+                                        chart.labels().caption())),
+                "tables", Lists.transform(result.tables(), HtmlPage::table),
+                "chartData", charts ? ChartJson.of(result.charts()) : "",
+                "scripts", charts ? List.of(resource("echarts/echarts.min.js"), resource("report.js")) : List.of());
+        try {
+            Mustache.compiler()
+                    .emptyStringIsFalse(true)
+                    .withEscaper(HtmlEscapers.htmlEscaper()::escape)
+                    .compile(resource("report.mustache"))
+                    .execute(page, out);
+        } catch (MustacheException e) {
+            Throwables.throwIfInstanceOf(requireNonNullElse(e.getCause(), e), IOException.class);
+            throw e;
         }
     }
 
-    private void table(Table table) throws IOException {
-        out.write(table.size() > 0 && table.size() <= 16 ? "<details open>" : "<details>");
-        element("summary", table.title() + " (" + table.name() + ", " + Text.count(table.size(), "row") + ")");
-        out.write("<div class=\"table\"><table><tr>");
-        List<String> columns = table.columns();
-        for (int column = 0; column < columns.size(); column++) {
-            out.write((table.size() > 0 && table.cell(0, column) instanceof String ? "<th class=t>" : "<th>")
-                    + escaped(columns.get(column)));
-        }
-        for (int row = 0; row < Math.min(table.size(), MOST_ROWS); row++) {
-            out.write("\n<tr>");
-            for (int column = 0; column < columns.size(); column++) {
-                out.write(table.cell(row, column) instanceof String ? "<td class=t>" : "<td>");
-                out.write(escaped(Ascii.truncate(table.display(row, column), 300, "...")));
-            }
-        }
-        out.write("</table></div>");
-        more(table.size(), MOST_ROWS, "rows");
-        out.write("</details>\n");
+    /** A list that may be too long to show whole, and that starts folded if it has more than {@code open} items. */
+    private static Map<String, Object> list(List<?> items, String noun, int most, int open) {
+        return Map.of(
+                "any",
+                !items.isEmpty(),
+                "open",
+                !items.isEmpty() && items.size() <= open,
+                "count",
+                Text.count(items.size(), noun),
+                "shown",
+                items.subList(0, Math.min(most, items.size())),
+                "cut",
+                items.size() <= most
+                        ? ""
+                        : "These are the first " + most + " of " + Text.count(items.size(), noun)
+                                + "; the JSON and CSV forms are not cut short.");
     }
 
-    private void more(int count, int shown, String noun) throws IOException {
-        if (count > shown) {
-            element(
-                    "p",
-                    "These are the first " + shown + " of " + count + " " + noun
-                            + "; the JSON and CSV forms are not cut short.");
-        }
+    private static Map<String, Object> finding(Finding finding) {
+        return Map.of(
+                "kind",
+                finding.kind(),
+                "summary",
+                finding.summary(),
+                "evidence",
+                finding.evidence(),
+                "remedy",
+                finding.remedy(),
+                "saving",
+                finding.savedPerStep()
+                        .map(saved -> Text.duration(saved.toNanos()))
+                        .orElse(""));
     }
 
-    private void element(String tag, String text) throws IOException {
-        out.write("<" + tag + ">" + escaped(text) + "</" + tag + ">");
+    private static Map<String, Object> table(Table table) {
+        List<String> names = table.columns();
+        List<Integer> columns = IntStream.range(0, names.size()).boxed().toList();
+        List<Integer> rows = ContiguousSet.closedOpen(0, table.size()).asList();
+        return Map.of(
+                "title",
+                table.title(),
+                "name",
+                table.name(),
+                "columns",
+                Lists.transform(
+                        columns,
+                        column -> cell(names.get(column), table.size() > 0 && table.cell(0, column) instanceof String)),
+                "rows",
+                list(
+                        Lists.transform(
+                                rows,
+                                row -> Lists.transform(
+                                        columns,
+                                        column -> cell(
+                                                Ascii.truncate(table.display(row, column), LONGEST_CELL, "..."),
+                                                table.cell(row, column) instanceof String))),
+                        "row",
+                        MOST_ROWS,
+                        OPEN_ROWS));
     }
 
-    private static String escaped(String text) {
-        return HtmlEscapers.htmlEscaper().escape(text);
+    private static Map<String, Object> cell(String text, boolean isText) {
+        return Map.of("text", text, "isText", isText);
     }
 
     private static String resource(String name) throws IOException {

@@ -166,7 +166,7 @@ public final class Report {
     }
 
     private void writePage(Writer out) throws IOException {
-        new HtmlPage(result, title, out).write();
+        HtmlPage.write(result, title, out);
     }
 
     private Map<String, AtomicFile.Content> tableFiles() {

@@ -2,7 +2,6 @@ package dev.rankscope.testkit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.rankscope.core.data.Group;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param group the group of a call
  * @param peer the other end of a send or receive, or -1
  */
-record Activity(Sort sort, String name, @Nullable Group group, long bytes, int peer) {
+record Activity(Sort sort, String name, @Nullable SimulatedGroup group, long bytes, int peer) {
     enum Sort {
         STEP,
         KERNEL,
@@ -24,7 +23,7 @@ record Activity(Sort sort, String name, @Nullable Group group, long bytes, int p
         return new Activity(sort, name, null, -1, -1);
     }
 
-    static Activity call(String type, Group group, long bytes, int peer) {
+    static Activity call(String type, SimulatedGroup group, long bytes, int peer) {
         return new Activity(Sort.CALL, type, group, bytes, peer);
     }
 

@@ -18,16 +18,12 @@ public final class Clusters {
 
     /** Returns healthy clusters of 2 to {@code maxRanks} ranks, as {@link #random} makes them. */
     public static Arbitrary<Cluster> healthy(int maxRanks) {
-        return Arbitraries.longs().withoutEdgeCases().map(seed -> random(seed, maxRanks));
+        return Jqwik.healthy(maxRanks);
     }
 
     /** Returns clusters in which one rank that has a peer is 20% to 100% slower. */
     public static Arbitrary<Cluster> withSlowRank(int maxRanks) {
-        return Combinators.combine(
-                        healthy(maxRanks),
-                        Arbitraries.integers().between(0, maxRanks),
-                        Arbitraries.doubles().between(1.2, 2))
-                .as((cluster, rank, factor) -> cluster.slowRank(rank % cluster.size(), factor));
+        return Jqwik.withSlowRank(maxRanks);
     }
 
     /**
@@ -57,5 +53,20 @@ public final class Clusters {
             cluster = random.nextBoolean() ? option.apply(cluster) : cluster;
         }
         return cluster;
+    }
+
+    /** Loaded on first use, so that the outer class links without jqwik. */
+    private static final class Jqwik {
+        static Arbitrary<Cluster> healthy(int maxRanks) {
+            return Arbitraries.longs().withoutEdgeCases().map(seed -> random(seed, maxRanks));
+        }
+
+        static Arbitrary<Cluster> withSlowRank(int maxRanks) {
+            return Combinators.combine(
+                            healthy(maxRanks),
+                            Arbitraries.integers().between(0, maxRanks),
+                            Arbitraries.doubles().between(1.2, 2))
+                    .as((cluster, rank, factor) -> cluster.slowRank(rank % cluster.size(), factor));
+        }
     }
 }

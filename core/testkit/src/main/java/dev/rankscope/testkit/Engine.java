@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.rankscope.core.data.Group;
 import dev.rankscope.core.internal.Ids;
 import dev.rankscope.core.internal.Workers;
 import java.util.ArrayDeque;
@@ -41,8 +40,8 @@ final class Engine {
 
     private final Settings settings;
     private final SplittableRandom random;
-    private final Group world;
-    private final Map<String, Group> groupOfMember = new HashMap<>();
+    private final SimulatedGroup world;
+    private final Map<String, SimulatedGroup> groupOfMember = new HashMap<>();
     private final Ids<Activity> activities = new Ids<>();
     private int groups;
 
@@ -72,13 +71,13 @@ final class Engine {
         }
     }
 
-    Group group(String role, int rank) {
+    SimulatedGroup group(String role, int rank) {
         return requireNonNull(groupOfMember.get(role + rank));
     }
 
     @CanIgnoreReturnValue
-    private Group declare(String role, int first, int stride, int count) {
-        Group group = new Group(
+    private SimulatedGroup declare(String role, int first, int stride, int count) {
+        SimulatedGroup group = new SimulatedGroup(
                 "group_name_" + groups++,
                 role,
                 ImmutableSortedSet.copyOf(
@@ -180,7 +179,7 @@ final class Engine {
         }
     }
 
-    private void collective(String type, Group group, long bytes) {
+    private void collective(String type, SimulatedGroup group, long bytes) {
         Activity call = shared(Activity.call(type, group, bytes, -1));
         long end = transfer(bytes);
         long latest = 0;
@@ -221,7 +220,7 @@ final class Engine {
     }
 
     /** Reduces a bucket for each layer, one after the other on the group's stream. */
-    private void reduceGradients(Group group) {
+    private void reduceGradients(SimulatedGroup group) {
         List<Worker> members = group.ranks().stream().map(workers::get).toList();
         Activity call = shared(Activity.call("allReduce", group, GRADIENTS, -1));
         double slowdown = group.ranks().stream()

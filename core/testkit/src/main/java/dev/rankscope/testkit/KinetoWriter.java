@@ -3,7 +3,6 @@ package dev.rankscope.testkit;
 import com.google.common.base.Ascii;
 import com.google.common.primitives.Ints;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.rankscope.core.data.Group;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.math.BigDecimal;
@@ -55,7 +54,7 @@ final class KinetoWriter {
                 .writeNumberProperty("world_size", settings.size());
         if (settings.metadata) {
             json.writeArrayPropertyStart("pg_config");
-            for (Group group : log.groups) {
+            for (SimulatedGroup group : log.groups) {
                 json.writeStartObject()
                         .writeStringProperty("pg_name", group.name())
                         .writeStringProperty("pg_desc", group.role());

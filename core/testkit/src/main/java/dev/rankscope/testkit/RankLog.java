@@ -1,8 +1,7 @@
 package dev.rankscope.testkit;
 
-import dev.rankscope.core.data.Group;
-import dev.rankscope.core.internal.IntColumn;
-import dev.rankscope.core.internal.LongColumn;
+import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.LongArrayList;
 import dev.rankscope.core.internal.Order;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -22,15 +21,15 @@ final class RankLog {
     private static final long EPOCH = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli() * 1_000_000;
 
     final int rank;
-    final List<Group> groups = new ArrayList<>();
+    final List<SimulatedGroup> groups = new ArrayList<>();
     final List<Simulation.Pass> passes = new ArrayList<>();
     final long clock;
 
     private final Settings settings;
     private final List<Activity> activities = new ArrayList<>();
-    private final LongColumn starts = new LongColumn();
-    private final LongColumn ends = new LongColumn();
-    private final IntColumn numbers = new IntColumn();
+    private final LongArrayList starts = new LongArrayList();
+    private final LongArrayList ends = new LongArrayList();
+    private final IntArrayList numbers = new IntArrayList();
 
     RankLog(Settings settings, int rank) {
         this.settings = settings;

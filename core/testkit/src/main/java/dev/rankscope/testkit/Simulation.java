@@ -9,6 +9,7 @@ import com.google.common.io.MoreFiles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
+import dev.rankscope.core.data.Launch;
 import dev.rankscope.core.data.RankRecorder;
 import dev.rankscope.core.internal.AtomicFile;
 import dev.rankscope.core.internal.Text;
@@ -20,6 +21,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -102,8 +104,8 @@ public final class Simulation {
                                         call -> CallKind.of(call.name())
                                                 .inGroup(call.groupName())
                                                 .withBytes(call.bytes())),
-                                number,
-                                start,
+                                OptionalInt.of(number),
+                                Launch.UNKNOWN,
                                 start,
                                 end);
                 }
@@ -160,5 +162,17 @@ public final class Simulation {
     public String toString() {
         return Text.count(logs.size(), "simulated rank") + ", " + Text.duration(stepTime.toNanos())
                 + " per step, slow: " + slowRanks();
+    }
+
+    /** Writes the files as {@link #writeAscend(Path)} does. */
+    @CanIgnoreReturnValue
+    public Path writeAscend(String folder) {
+        return writeAscend(Path.of(folder));
+    }
+
+    /** Writes the files as {@link #writeKineto(Path)} does. */
+    @CanIgnoreReturnValue
+    public Path writeKineto(String folder) {
+        return writeKineto(Path.of(folder));
     }
 }

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +84,9 @@ final class Launcher implements Analysis, IVersionProvider {
         @Override
         public void run() {
             CommandLine root = requireNonNull(self).root().commandLine();
+            if (!name.isEmpty() && !root.getSubcommands().containsKey(name)) {
+                throw new CommandLine.UnmatchedArgumentException(root, List.of(name));
+            }
             root.getSubcommands().getOrDefault(name, root).usage(root.getOut());
         }
     }

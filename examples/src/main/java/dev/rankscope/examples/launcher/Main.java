@@ -55,8 +55,7 @@ public final class Main {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             command.interrupt();
             if (!Uninterruptibles.awaitUninterruptibly(finished, CLEAN_UP)) {
-                System.err.println(
-                        "rankscope: stopped before its temporary files were removed. The next report in that folder removes them.");
+                System.err.println("rankscope: stopped.");
             }
         }));
         // A PrintStream would swallow a failure to write the result.

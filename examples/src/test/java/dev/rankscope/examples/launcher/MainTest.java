@@ -21,6 +21,8 @@ import java.io.StringWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,6 +75,7 @@ class MainTest {
                 "bind --capacity 3|Unknown option",
                 "frobnicate|Unmatched argument",
                 "diagnos @sample|Did you mean diagnose",
+                "help diagnos|Did you mean diagnose",
                 "diagnose @sample --basline @sample|Did you mean --baseline",
                 "--json @sample|Unmatched argument",
                 "--json diagnose @absent|does not exist",
@@ -262,7 +265,9 @@ class MainTest {
             Path task = Files.createDirectories(root.resolve("proc/" + pid + "/task/" + pid));
             Files.writeString(task.resolve("comm"), "python");
             Files.writeString(task.resolve("status"), "Cpus_allowed_list:\t0-63\n");
-            Files.writeString(root.resolve("proc/" + pid + "/environ"), "CUDA_VISIBLE_DEVICES=" + (pid == 800 ? 3 : 1));
+            Files.writeString(
+                    root.resolve("proc/" + pid + "/environ"),
+                    pid == 800 ? "LOCAL_RANK=0\0CUDA_VISIBLE_DEVICES=3" : "LOCAL_RANK=1\0CUDA_VISIBLE_DEVICES=1");
         }
         Files.writeString(
                 Files.createDirectories(root.resolve("sys/devices/system/cpu")).resolve("online"), "0-63");
@@ -276,5 +281,43 @@ class MainTest {
                 .containsExactly("800 on 3", "810 on 1");
         assertThat(tables.get("threads").items())
                 .allMatch(row -> row.get("planned").exists());
+        assertThat(tables.get("plan").items())
+                .extracting(row ->
+                        row.get("rank").text() + " on " + row.get("device").text())
+                .contains("0 on 3", "1 on 1")
+                .doesNotContain("0 on 1");
+    }
+
+    @Test
+    void aSignalDuringAWriteLeavesNoTemporaryFile(@TempDir Path folder) throws Exception {
+        Path log = folder.resolve("log.csv");
+        Files.write(
+                log,
+                Stream.concat(
+                                Stream.of("submit,runtime,cores"),
+                                IntStream.range(0, 300_000).mapToObj(job -> job + ",1,1"))
+                        .toList());
+        Path report = Files.createDirectory(folder.resolve("report"));
+        Process launcher = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Main.class.getName(),
+                        "schedule",
+                        log.toString(),
+                        "--capacity",
+                        "4",
+                        "--out",
+                        report.toString())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                .start();
+        while (launcher.isAlive() && report.toFile().list().length == 0) {
+            Thread.sleep(1);
+        }
+        launcher.destroy();
+        launcher.waitFor();
+        assertThat(report.toFile().list()).noneMatch(name -> name.endsWith(".tmp"));
     }
 }

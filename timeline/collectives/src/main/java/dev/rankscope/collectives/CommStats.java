@@ -3,17 +3,23 @@ package dev.rankscope.collectives;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Maps;
+import dev.rankscope.collectives.measure.MeasuredLinks;
+import dev.rankscope.collectives.stats.CallFilter;
+import dev.rankscope.collectives.stats.CallTables;
+import dev.rankscope.collectives.stats.LinkTable;
+import dev.rankscope.collectives.stats.LongestCollectives;
+import dev.rankscope.collectives.stats.WaitTable;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Result;
-import dev.rankscope.core.Table;
 import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Text;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
+import dev.rankscope.core.internal.Workers;
+import dev.rankscope.core.job.AlignedJob;
+import dev.rankscope.core.job.StepIndex;
+import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * How communication time is spread. Immutable: each filter returns a new query, and each verb does the work.
@@ -28,210 +34,123 @@ public final class CommStats {
     private static final int TOP = 15;
 
     private final Profile profile;
-    private final Scope scope;
+    private final CallFilter filter;
 
-    private CommStats(Profile profile, Scope scope) {
+    private CommStats(Profile profile, CallFilter filter) {
         this.profile = profile;
-        this.scope = scope;
+        this.filter = filter;
     }
 
     /** Starts a query on all calls of a profile. */
     public static CommStats of(Profile profile) {
-        return new CommStats(profile, Scope.ALL);
+        return new CommStats(profile, CallFilter.ALL);
     }
 
     /** Keeps the calls launched in these steps, both included. */
     public CommStats steps(int first, int last) {
-        return new CommStats(profile, scope.steps(first, last));
+        return new CommStats(profile, filter.withSteps(first, last));
     }
 
     /** Keeps the calls of these ranks. */
     public CommStats ranks(int... ranks) {
-        return new CommStats(profile, scope.ranks(ranks));
+        return new CommStats(profile, filter.withRanks(ranks));
     }
 
     /** Keeps the calls in these groups, given by name or by role. */
     public CommStats groups(String... groups) {
-        return new CommStats(profile, scope.groups(groups));
+        return new CommStats(profile, filter.withGroups(groups));
     }
 
     /** Keeps the calls of these types, in any usual spelling. */
     public CommStats types(String... types) {
-        return new CommStats(profile, scope.types(types));
+        return new CommStats(profile, filter.withTypes(types));
     }
 
     /** Returns statistics for each operation type, as table {@code comm_by_type}. */
     public Breakdown<String> byType() {
-        return AnalysisContext.run(profile, context -> byType(context, tallies(context)));
-    }
-
-    private Breakdown<String> byType(AnalysisContext context, List<List<Tally>> tallies) {
-        return by(context, "type", "type", tallies, tally -> tally.type);
+        return breakdown(CallTables::byType, type -> true);
     }
 
     /** Returns statistics for each rank, as table {@code comm_by_rank}. */
     public Breakdown<Integer> byRank() {
-        return AnalysisContext.run(profile, context -> byRank(context, tallies(context)));
-    }
-
-    private Breakdown<Integer> byRank(AnalysisContext context, List<List<Tally>> tallies) {
-        return by(context, "rank", "rankId", tallies, tally -> tally.rank);
+        return breakdown(CallTables::byRank, rank -> true);
     }
 
     /** Returns statistics for each group name, as table {@code comm_by_group}. */
     public Breakdown<String> byGroup() {
-        return AnalysisContext.run(profile, context -> byGroup(context, tallies(context)));
+        return breakdown(CallTables::byGroup, group -> true);
     }
 
-    private Breakdown<String> byGroup(AnalysisContext context, List<List<Tally>> tallies) {
-        return by(context, "group", "group", tallies, tally -> tally.group);
-    }
-
-    /** Returns statistics for each step, as table {@code comm_by_step}. Calls outside all steps are under -1. */
+    /** Returns statistics for each step, as table {@code comm_by_step}. Calls outside all steps are {@link Breakdown#others}. */
     public Breakdown<Integer> byStep() {
-        return AnalysisContext.run(profile, context -> byStep(context, tallies(context)));
-    }
-
-    private Breakdown<Integer> byStep(AnalysisContext context, List<List<Tally>> tallies) {
-        return by(context, "step", "step", tallies, tally -> tally.step);
+        return breakdown(CallTables::byStep, step -> step != StepIndex.NONE);
     }
 
     /** Returns the matched collectives with the longest mean duration, as table {@code top_ops}. */
-    public Result top(int count) {
+    public TopOperations top(int count) {
         checkArgument(count > 0, "count must be positive: %s", count);
-        return AnalysisContext.run(profile, context -> top(context, count));
-    }
-
-    private Result top(AnalysisContext context, int count) {
-        Matching matching = Matching.of(context);
-        return Result.builder("The longest collectives, by mean duration.")
-                .table(TopOperations.table(context, matching, scope, count))
-                .warnings(matching.warnings)
-                .inputs(matching.loaded.inputs())
-                .build();
+        return run((workers, job) -> {
+            var operations = LongestCollectives.in(workers, job, filter, count);
+            return new TopOperations(
+                    job.result("The longest collectives, by mean duration.")
+                            .table(LongestCollectives.table(operations)),
+                    operations);
+        });
     }
 
     /** Returns each rank's waiting, as table {@code rank_wait} and as a heat map by step. */
-    public Result waits() {
-        return AnalysisContext.run(profile, this::waits);
-    }
-
-    private Result waits(AnalysisContext context) {
-        Matching matching = Matching.of(context);
-        Waits waits = new Waits(matching, scope, tallies(context));
-        return waits.addTo(Result.builder(waits.summary()))
-                .warnings(matching.warnings)
-                .inputs(matching.loaded.inputs())
-                .build();
+    public Waits waits() {
+        return run((workers, job) -> {
+            WaitTable waits = new CallTables(workers, job, filter).waits();
+            return new Waits(waits.addTo(job.result(waits.summary())), waits.byRank());
+        });
     }
 
     /** Returns the bandwidth between ranks, as table {@code link_bandwidth} and a heat map. Only Ascend records it, and filters do not apply. */
-    public Result links() {
-        return AnalysisContext.run(profile, this::links);
+    public Links links() {
+        return run((workers, job) -> {
+            var pairs = MeasuredLinks.in(job);
+            return new Links(
+                    LinkTable.addTo(
+                            job.result("The profile has the bandwidth of " + Text.count(pairs.size(), "link") + "."),
+                            pairs),
+                    LinkTable.traffic(pairs));
+        });
     }
 
-    private Result links(AnalysisContext context) {
-        Matching matching = Matching.of(context);
-        Bandwidth bandwidth = new Bandwidth(matching);
-        return bandwidth
-                .addTo(Result.builder(
-                        "The profile has the bandwidth of " + Text.count(bandwidth.pairs.size(), "link") + "."))
-                .warnings(matching.warnings)
-                .inputs(matching.loaded.inputs())
-                .build();
-    }
-
-    /** Returns all of the above in one result. */
+    /** Returns the tables and charts of all of the above in one result, for a report. */
     public Result summarize() {
-        return AnalysisContext.run(profile, this::summarize);
+        return run((workers, job) -> {
+            CallTables tables = new CallTables(workers, job, filter);
+            CallTables.Sums<String> byType = tables.byType();
+            WaitTable waits = tables.waits();
+            Result.Builder all = job.result(byType.summary() + " " + waits.summary())
+                    .table(byType.table())
+                    .table(tables.byRank().table())
+                    .table(tables.byGroup().table())
+                    .table(tables.byStep().table())
+                    .table(LongestCollectives.table(LongestCollectives.in(workers, job, filter, TOP)));
+            return LinkTable.addTo(waits.addTo(all), MeasuredLinks.in(job)).build();
+        });
     }
 
-    private Result summarize(AnalysisContext context) {
-        Matching matching = Matching.of(context);
-        List<List<Tally>> tallies = tallies(context);
-        Waits waits = new Waits(matching, scope, tallies);
-        List<Result> parts = List.of(
-                byType(context, tallies),
-                byRank(context, tallies),
-                byGroup(context, tallies),
-                byStep(context, tallies),
-                top(context, TOP));
-        Result.Builder all = Result.builder(parts.get(0).summary() + " " + waits.summary())
-                .warnings(matching.warnings)
-                .inputs(matching.loaded.inputs());
-        parts.forEach(part -> part.tables().forEach(all::table));
-        return new Bandwidth(matching).addTo(waits.addTo(all)).build();
+    private <K> Breakdown<K> breakdown(Function<CallTables, CallTables.Sums<K>> by, Predicate<K> isKey) {
+        return run((workers, job) -> {
+            CallTables.Sums<K> sums = by.apply(new CallTables(workers, job, filter));
+            return new Breakdown<>(
+                    job.result(sums.summary()).table(sums.table()),
+                    ImmutableSortedMap.copyOfSorted(Maps.filterKeys(sums.stats(), isKey::test)),
+                    Maps.filterKeys(sums.stats(), isKey.negate()::test).values().stream()
+                            .findFirst());
+        });
     }
 
-    private List<List<Tally>> tallies(AnalysisContext context) {
-        Matching matching = Matching.of(context);
-        return context.workers().map(matching.ranks.size(), rank -> Tally.of(matching, rank, scope));
+    private <T> T run(BiFunction<Workers, AlignedJob, T> verb) {
+        return AnalysisContext.run(profile, context -> verb.apply(context.workers(), AlignedJob.of(context)));
     }
 
-    private <K extends Comparable<K>> ImmutableSortedMap<K, CallStats> sums(
-            AnalysisContext context, List<List<Tally>> tallies, Function<Tally, K> key) {
-        Map<K, List<Tally>> byKey = new HashMap<>();
-        for (List<Tally> ofRank : tallies) {
-            for (Tally tally : ofRank) {
-                byKey.computeIfAbsent(key.apply(tally), unseen -> new ArrayList<>())
-                        .add(tally);
-            }
-        }
-        List<Map.Entry<K, List<Tally>>> parts = List.copyOf(byKey.entrySet());
-        return ImmutableSortedMap.copyOf(context.workers()
-                .map(
-                        parts.size(),
-                        i -> Map.entry(
-                                parts.get(i).getKey(), Tally.sum(parts.get(i).getValue()))));
-    }
-
-    private <K extends Comparable<K>> Breakdown<K> by(
-            AnalysisContext context, String noun, String column, List<List<Tally>> tallies, Function<Tally, K> key) {
-        Matching matching = Matching.of(context);
-        ImmutableSortedMap<K, CallStats> stats = sums(context, tallies, key);
-        Table.Builder<Map.Entry<K, CallStats>> table = Table.of(
-                        "comm_by_" + noun,
-                        "Communication time by " + noun,
-                        stats.entrySet().asList())
-                .column(column, Map.Entry::getKey);
-        table.summary(entry -> entry.getValue().durations())
-                .duration(
-                        "waitNs",
-                        entry -> entry.getValue().matched() == 0
-                                ? null
-                                : entry.getValue().waiting().toNanos())
-                .duration(
-                        "transferNs",
-                        entry -> entry.getValue().matched() == 0
-                                ? null
-                                : entry.getValue().transfer().toNanos())
-                .column(
-                        "bytes",
-                        entry -> entry.getValue().bytes().isEmpty()
-                                ? null
-                                : entry.getValue().bytes().getAsLong())
-                .column("gbPerS", entry -> entry.getValue().bytesPerSecond().orElse(Double.NaN) / 1e9);
-        long calls = stats.values().stream()
-                .mapToLong(each -> each.durations().count())
-                .sum();
-        double total = stats.values().stream()
-                .mapToDouble(each -> (double) each.durations().sum())
-                .sum();
-        String summary = stats.entrySet().stream()
-                .max(Comparator.comparingLong(
-                        entry -> entry.getValue().durations().sum()))
-                .map(most -> Text.capitalised(noun) + " " + most.getKey() + " has "
-                        + Text.percent(most.getValue().durations().sum() / Math.max(1, total)) + " of the time in "
-                        + Text.count(calls, "communication call") + ".")
-                .orElse(
-                        scope.equals(Scope.ALL)
-                                ? "The profile has no communication calls."
-                                : "No communication call passes the filters.");
-        return new Breakdown<>(
-                Result.builder(summary)
-                        .table(table.build())
-                        .warnings(matching.warnings)
-                        .inputs(matching.loaded.inputs()),
-                stats);
+    @Override
+    public String toString() {
+        return Text.line("Communication in " + filter + " of " + profile + ". Call byType(), waits() or summarize().");
     }
 }

@@ -1,6 +1,9 @@
 package dev.rankscope.collectives;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.ImmutableSortedSet;
+import dev.rankscope.collectives.explain.Diagnoser;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import java.time.Duration;
@@ -14,24 +17,54 @@ public final class Diagnosis extends Result {
     private final Optional<Duration> jointSaving;
     private final OptionalDouble detectable;
 
-    record Figures(Optional<Duration> stepTime, Optional<Duration> jointSaving, OptionalDouble detectable) {
-        Table table() {
-            return Table.indexed("diagnosis", "The diagnosis in figures", 1)
-                    .duration("stepNs", row -> stepTime.map(Duration::toNanos).orElse(null))
-                    .duration(
-                            "jointSavedNsPerStep",
-                            row -> jointSaving.map(Duration::toNanos).orElse(null))
-                    .column("detectableSlowdown", row -> detectable.orElse(Double.NaN))
-                    .build();
-        }
+    private final ImmutableList<Fault> faults;
+    private final ImmutableSortedMap<Integer, RankTime> ranks;
+
+    Diagnosis(Diagnoser.Conclusion found) {
+        super(found.content().table(figures(found.stepTime(), found.jointSaving(), found.detectable())));
+        faults = found.faults();
+        ranks = found.ranks();
+        culprits = ImmutableSortedSet.copyOf(faults.stream()
+                .filter(Fault::isCulprit)
+                .flatMap(fault -> fault.finding().ranks().stream())
+                .iterator());
+        stepTime = found.stepTime();
+        jointSaving = found.jointSaving();
+        detectable = found.detectable();
     }
 
-    Diagnosis(Builder content, ImmutableSortedSet<Integer> culprits, Figures figures) {
-        super(content);
-        this.culprits = culprits;
-        this.stepTime = figures.stepTime;
-        this.jointSaving = figures.jointSaving;
-        this.detectable = figures.detectable;
+    private static Table figures(
+            Optional<Duration> stepTime, Optional<Duration> jointSaving, OptionalDouble detectable) {
+        return Table.indexed("diagnosis", "The diagnosis in figures", 1)
+                .duration("stepNs", row -> stepTime.map(Duration::toNanos).orElse(null))
+                .duration(
+                        "jointSavedNsPerStep",
+                        row -> jointSaving.map(Duration::toNanos).orElse(null))
+                .column("detectableSlowdown", row -> detectable.orElse(Double.NaN))
+                .build();
+    }
+
+    /** Returns the findings as typed values, in the same order. */
+    public ImmutableList<Fault> faults() {
+        return faults;
+    }
+
+    /**
+     * Returns the finding that blames a rank, with its cause, confidence, hosts, victims and steps.
+     *
+     * @throws IllegalArgumentException if the rank is not among the {@link #culprits}
+     */
+    public Fault culprit(int rank) {
+        return faults.stream()
+                .filter(fault -> fault.isCulprit() && fault.finding().ranks().contains(rank))
+                .findFirst()
+                .orElseThrow(() ->
+                        new IllegalArgumentException("Rank " + rank + " is no culprit; the culprits are " + culprits));
+    }
+
+    /** Returns the mean step of each rank that has a complete one, by rank. */
+    public ImmutableSortedMap<Integer, RankTime> rankTimes() {
+        return ranks;
     }
 
     /** Returns the ranks of the {@code slow-rank} and {@code slow-host} findings. Check the verdict if there are none. */

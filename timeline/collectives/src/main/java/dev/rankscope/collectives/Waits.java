@@ -1,109 +1,28 @@
 package dev.rankscope.collectives;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
-
-import com.google.common.collect.Lists;
-import com.google.common.primitives.ImmutableDoubleArray;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.rankscope.core.Chart;
+import com.google.common.collect.ImmutableSortedMap;
 import dev.rankscope.core.Result;
-import dev.rankscope.core.Table;
-import dev.rankscope.core.internal.Text;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
+import java.time.Duration;
 
-/** How long each rank waited in matched collectives, in all and by step. */
-final class Waits {
-    private static final int MOST_CELLS = 120_000;
-    private static final int MOST_COLUMNS = 120;
+/** How long each rank waited for other members of its matched collectives. */
+public final class Waits extends Result {
+    private final ImmutableSortedMap<Integer, RankWait> byRank;
 
-    private record Row(int rank, long collectives, long total, Map<Integer, Long> byStep) {}
+    /**
+     * One rank's waiting.
+     *
+     * @param collectives how many of its calls are matched collectives
+     * @param total each one's duration minus the shortest member's, summed
+     */
+    public record RankWait(long collectives, Duration total) {}
 
-    private final List<Row> rows;
-
-    /** {@code tallies} has those of each loaded rank. */
-    Waits(Matching matching, Scope scope, List<List<Tally>> tallies) {
-        rows = IntStream.range(0, tallies.size())
-                .mapToObj(rank -> row(matching.ranks.get(rank).rank(), tallies.get(rank)))
-                .filter(row -> scope.hasRank(row.rank))
-                .toList();
+    Waits(Builder content, ImmutableSortedMap<Integer, RankWait> byRank) {
+        super(content);
+        this.byRank = byRank;
     }
 
-    private static Row row(int rank, List<Tally> tallies) {
-        Map<Integer, Long> byStep = new HashMap<>();
-        long collectives = 0;
-        long total = 0;
-        for (Tally tally : tallies) {
-            if (tally.matched > 0) {
-                collectives += tally.matched;
-                total += tally.waiting;
-                byStep.merge(tally.step, tally.waiting, Long::sum);
-            }
-        }
-        return new Row(rank, collectives, total, byStep);
-    }
-
-    String summary() {
-        List<Row> measured = rows.stream()
-                .filter(row -> row.collectives > 0)
-                .sorted(Comparator.comparingLong(Row::total))
-                .toList();
-        if (measured.isEmpty()) {
-            return "No collective could be matched across ranks.";
-        }
-        Row least = measured.get(0);
-        Row most = measured.get(measured.size() - 1);
-        return most.total == 0
-                ? "No rank waits."
-                : "Rank " + least.rank + " waits least (" + Text.duration(least.total) + ") and rank " + most.rank
-                        + " most (" + Text.duration(most.total) + ").";
-    }
-
-    @CanIgnoreReturnValue
-    Result.Builder addTo(Result.Builder result) {
-        result.table(Table.of("rank_wait", "Waiting in matched collectives", rows)
-                .column("rankId", Row::rank)
-                .column("collectives", Row::collectives)
-                .duration("waitNs", Row::total)
-                .build());
-        List<Integer> steps = rows.stream()
-                .flatMap(row -> row.byStep.keySet().stream())
-                .distinct()
-                .sorted()
-                .toList();
-        if (steps.isEmpty()) {
-            return result;
-        }
-        int columns = Math.max(1, Math.min(MOST_COLUMNS, MOST_CELLS / rows.size()));
-        List<List<Integer>> bins = Lists.partition(steps, (steps.size() + columns - 1) / columns);
-        return result.chart(new Chart.HeatMap(
-                new Chart.Labels(
-                        "Waiting by rank and step",
-                        "A pale row among dark ones is a rank that seldom waits: the others wait for it, or for a rank that it waited for.",
-                        "step",
-                        "rank"),
-                "ms per step",
-                bins.stream()
-                        .map(bin -> bin.size() > 1
-                                ? bin.get(0) + "-" + bin.get(bin.size() - 1)
-                                : bin.get(0) < 0 ? "none" : bin.get(0).toString())
-                        .collect(toImmutableList()),
-                rows.stream()
-                        .map(row -> new Chart.Series(
-                                Integer.toString(row.rank),
-                                ImmutableDoubleArray.copyOf(bins.stream().mapToDouble(bin -> meanMillis(row, bin)))))
-                        .collect(toImmutableList())));
-    }
-
-    private static double meanMillis(Row row, List<Integer> steps) {
-        return steps.stream()
-                        .filter(row.byStep::containsKey)
-                        .mapToLong(step -> row.byStep.getOrDefault(step, 0L))
-                        .average()
-                        .orElse(Double.NaN)
-                / 1e6;
+    /** Returns the waiting of each rank that passes the filters. */
+    public ImmutableSortedMap<Integer, RankWait> byRank() {
+        return byRank;
     }
 }

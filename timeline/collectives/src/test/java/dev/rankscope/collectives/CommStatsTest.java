@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.data.CallKind;
+import dev.rankscope.core.data.Launch;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -64,13 +66,18 @@ class CommStatsTest {
                 long launch = List.of(50, 150, 250).get(call % 3);
                 long end = 1_000_000L * (call + 1);
                 builder.rank(rank)
-                        .call(CallKind.of("allReduce").inGroup("dp"), call, launch, end - 10 - call - rank, end);
+                        .call(
+                                CallKind.of("allReduce").inGroup("dp"),
+                                OptionalInt.of(call),
+                                Launch.at(launch),
+                                end - 10 - call - rank,
+                                end);
             }
         }
         Breakdown<Integer> byStep = CommStats.of(builder.build()).byStep();
         assertThat(byStep.get(1).durations()).isEqualTo(Summary.of(10, 13, 11, 14));
         assertThat(byStep.get(2).durations()).isEqualTo(Summary.of(11, 14, 12, 15));
-        assertThat(byStep.get(-1).waiting()).isEqualTo(Duration.ofNanos(2));
+        assertThat(byStep.others().orElseThrow().waiting()).isEqualTo(Duration.ofNanos(2));
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.common.collect.ImmutableList;
+import dev.rankscope.collectives.measure.Samples;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Verdict;
@@ -269,7 +270,8 @@ class DiagnosisTest {
                 .list();
         Profile other = Profile.from(
                         "reversed",
-                        needs -> List.of(
+                        1,
+                        (captures, needs) -> List.of(
                                 Capture.Outcome.of(ImmutableList.copyOf(shifted).reverse())))
                 .executor(task -> {});
         assertThat(SlowRanks.in(plain).diagnose())
@@ -284,9 +286,9 @@ class DiagnosisTest {
 
     @Test
     void criticalValuesAreStudents() {
-        assertThat(Stats.critical(0.025, 1)).isCloseTo(12.706, within(0.001));
-        assertThat(Stats.critical(0.005, 10)).isCloseTo(3.169, within(0.001));
-        assertThat(Stats.critical(0.005, 5)).isCloseTo(4.032, within(0.001));
+        assertThat(Samples.critical(0.025, 1)).isCloseTo(12.706, within(0.001));
+        assertThat(Samples.critical(0.005, 10)).isCloseTo(3.169, within(0.001));
+        assertThat(Samples.critical(0.005, 5)).isCloseTo(4.032, within(0.001));
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.rankscope.collectives;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import com.google.common.collect.Maps;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.Table;
@@ -10,8 +11,10 @@ import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Step;
+import dev.rankscope.core.data.Totals;
 import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Tree;
+import dev.rankscope.core.job.AlignedJob;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -67,10 +70,13 @@ class RealProfilesTest {
                                                 facts.get("count").number(-1),
                                                 facts.get("total_ns").number(-1));
                             }));
-                    long compute = rank.compute().kernels().byName(step -> true).entrySet().stream()
-                            .filter(kernel -> !kernel.getKey().matches("Mem(cpy|set).*"))
-                            .mapToLong(Map.Entry::getValue)
-                            .sum();
+                    long compute =
+                            Maps.transformValues(rank.compute().kernels().overall(), Totals.Total::sum)
+                                    .entrySet()
+                                    .stream()
+                                    .filter(kernel -> !kernel.getKey().matches("Mem(cpy|set).*"))
+                                    .mapToLong(Map.Entry::getValue)
+                                    .sum();
                     assertThat(compute)
                             .isEqualTo(want.get("kernel_total_ns").number(-1)
                                     - want.get("nccl_kernel_total_ns").number(-1));
@@ -116,9 +122,9 @@ class RealProfilesTest {
 
     @Test
     void glooGroupsAreInferred() {
-        Matching matching = AnalysisContext.run(Profile.open(Shared.data("ours/recorded/tp2dp4_slow")), Matching::of);
-        assertThat(matching.sets)
-                .extracting(set -> set.group.role + matching.global(set.group.callers))
+        AlignedJob job = AnalysisContext.run(Profile.open(Shared.data("ours/recorded/tp2dp4_slow")), AlignedJob::of);
+        assertThat(job.sets())
+                .extracting(set -> set.group().role() + job.global(set.group().callers()))
                 .containsExactlyInAnyOrder(
                         "mesh_tp[0, 1]",
                         "mesh_tp[2, 3]",
@@ -126,6 +132,6 @@ class RealProfilesTest {
                         "mesh_tp[6, 7]",
                         "mesh_dp[0, 2, 4, 6]",
                         "mesh_dp[1, 3, 5, 7]");
-        assertThat(matching.warnings).singleElement().asString().contains("inferred");
+        assertThat(job.warnings()).singleElement().asString().contains("inferred");
     }
 }

@@ -1,15 +1,14 @@
 package dev.rankscope.microbatch;
 
-import com.google.common.collect.HashMultiset;
+import com.carrotsearch.hppc.LongArrayList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Multiset;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Summary;
-import dev.rankscope.core.internal.LongColumn;
 import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.internal.Text;
+import dev.rankscope.core.job.Topology;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,27 +26,31 @@ import java.util.stream.Stream;
 
 /** Finds heavy stages, uneven micro-batches and rollouts with a long tail. Their costs are estimates by formula. */
 final class Inefficiencies {
+    /** A loss below this share of a task's time is not worth a finding. */
     private static final double COSTLY = 0.03;
+
+    /** A rollout has a tail if the median rank ends before this share of the longest. */
+    private static final double TAIL = 0.8;
+
+    /** Forwards are uneven if their upper quartile is this many times the lower. Noise gives about 1.05. */
+    private static final double UNEVEN = 1.2;
 
     private final Pipelines pipelines;
 
     /** For each task name, its runs; a run holds the task on every rank. */
-    private final Map<String, Map<List<Integer>, List<Task>>> runs = new LinkedHashMap<>();
+    private final Map<String, Map<Occurrence, List<Task>>> runs = new LinkedHashMap<>();
 
     private final long steps;
 
     Inefficiencies(List<Task> tasks, Pipelines pipelines) {
         this.pipelines = pipelines;
-        Multiset<List<Object>> seen = HashMultiset.create();
-        for (Task task : tasks) {
-            int repeat = seen.add(List.of(task.rank(), task.name(), task.step()), 1);
-            runs.computeIfAbsent(task.name(), name -> new LinkedHashMap<>())
-                    .computeIfAbsent(List.of(task.step(), repeat), key -> new ArrayList<>())
-                    .add(task);
-        }
+        Occurrence.forEach(
+                tasks,
+                (task, occurrence) -> runs.computeIfAbsent(task.name(), name -> new LinkedHashMap<>())
+                        .computeIfAbsent(occurrence, key -> new ArrayList<>())
+                        .add(task));
         long marked = tasks.stream()
-                .mapToInt(Task::step)
-                .filter(step -> step >= 0)
+                .flatMapToInt(task -> task.step().stream())
                 .distinct()
                 .count();
         steps = marked > 0
@@ -73,14 +76,15 @@ final class Inefficiencies {
             return Optional.empty();
         }
         double usual = Order.median(pipelines.stages.stream()
-                .mapToLong(stage -> (long) stage.work())
+                .mapToLong(stage -> (long) stage.normalWork())
                 .toArray());
         double mean = pipelines.stages.stream()
-                .mapToDouble(Pipelines.Stage::work)
+                .mapToDouble(Pipelines.Stage::normalWork)
                 .average()
                 .orElse(0);
-        Pipelines.Stage heavy = Collections.max(pipelines.stages, Comparator.comparingDouble(Pipelines.Stage::work));
-        if (heavy.work() < 1.15 * usual || usual <= 0) {
+        Pipelines.Stage heavy =
+                Collections.max(pipelines.stages, Comparator.comparingDouble(Pipelines.Stage::normalWork));
+        if (heavy.normalWork() <= (1 + Topology.HEAVY_STAGE) * usual || usual <= 0) {
             return Optional.empty();
         }
         double count = pipelines.runs.stream()
@@ -96,16 +100,16 @@ final class Inefficiencies {
                         FindingKind.STAGE_IMBALANCE,
                         heavy.ranks(),
                         "Pipeline stage " + heavy.index() + " (" + Text.numbered("rank", heavy.ranks()) + ") works "
-                                + Text.percent(heavy.work() / usual - 1) + " longer than a usual stage.",
+                                + Text.percent(heavy.normalWork() / usual - 1) + " longer than a usual stage.",
                         "Move layers from it to lighter stages.")
                 .withEvidence("Work by stage: "
                         + pipelines.stages.stream()
                                 .limit(16)
-                                .map(stage -> Text.duration((long) stage.work()))
+                                .map(stage -> Text.duration((long) stage.normalWork()))
                                 .collect(Collectors.joining(", "))
                         + ".")
                 .withSaving(Duration.ofNanos(
-                        (long) (runsPerStep * (heavy.work() - mean) * Math.max(0, count - 1) / count))));
+                        (long) (runsPerStep * (heavy.normalWork() - mean) * Math.max(0, count - 1) / count))));
     }
 
     private Optional<Finding> longTail(String name, Collection<List<Task>> all) {
@@ -116,11 +120,11 @@ final class Inefficiencies {
             Summary lengths = Summary.of(
                     run.stream().mapToLong(task -> task.end() - task.start()).toArray());
             total += (double) lengths.max();
-            if (run.get(0).role().contains("Rollout")
+            if (run.get(0).role().orElse("").contains("Rollout")
                     && Order.median(run.stream()
                                     .mapToLong(task -> task.end() - task.start())
                                     .toArray())
-                            < 0.8 * lengths.max()) {
+                            < TAIL * lengths.max()) {
                 idle += lengths.max() - lengths.mean();
                 run.stream()
                         .filter(task -> task.end() - task.start() > (lengths.median() + lengths.max()) / 2)
@@ -141,13 +145,13 @@ final class Inefficiencies {
 
     /** Uneven micro-batches make ranks wait for the fullest one, and in a pipeline each stage waits for the longest. */
     private Optional<Finding> uneven(String name, Collection<List<Task>> all) {
-        Map<Integer, LongColumn> forwards = new TreeMap<>();
+        Map<Integer, LongArrayList> forwards = new TreeMap<>();
         all.forEach(run -> run.forEach(task -> task.passes(Phase.FORWARD)
-                .forEach(pass -> forwards.computeIfAbsent(task.rank(), rank -> new LongColumn())
+                .forEach(pass -> forwards.computeIfAbsent(task.rank(), rank -> new LongArrayList())
                         .add(pass.nanos()))));
         Map<Integer, Summary> spreads = Maps.filterValues(
                 ImmutableMap.copyOf(Maps.transformValues(forwards, lengths -> Summary.of(lengths.toArray()))),
-                spread -> spread.count() >= 4 && spread.q3() > 1.2 * spread.q1());
+                spread -> spread.count() >= 4 && spread.q3() > UNEVEN * spread.q1());
         if (2 * spreads.size() <= forwards.size()) {
             return Optional.empty();
         }

@@ -8,8 +8,8 @@ import com.google.common.collect.ImmutableMap;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.Needs;
-import dev.rankscope.core.data.Ranks;
 import dev.rankscope.core.internal.AnalysisContext;
+import dev.rankscope.core.job.AlignedJob;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Optional;
@@ -101,8 +101,9 @@ public final class MicroBatches {
     }
 
     private Segmentation segment(AnalysisContext context) {
-        Ranks ranks = context.load(needs());
-        Set<String> names = ranks.list().stream()
+        context.load(needs());
+        AlignedJob job = AlignedJob.of(context);
+        Set<String> names = job.ranks().stream()
                 .flatMap(rank -> rank.slices().names().stream())
                 .collect(toImmutableSet());
         TaskSet known = configurations.stream()
@@ -116,11 +117,14 @@ public final class MicroBatches {
                 .orElse(TaskSet.BUILT_IN)
                 .and(added);
         return Segmentation.of(
-                ranks,
+                job,
                 configurations.stream().flatMap(set -> set.file().stream()).toList(),
-                context.workers()
-                        .map(
-                                ranks.list().size(),
-                                rank -> new RankCutter(ranks.list().get(rank), known, backend)));
+                context.workers().map(job.size(), rank -> new RankCutter(job, rank, known, backend)));
+    }
+
+    @Override
+    public String toString() {
+        return "Micro-batches of " + profile
+                + backend.map(named -> ", for backend " + named).orElse("") + ". Call segment().";
     }
 }

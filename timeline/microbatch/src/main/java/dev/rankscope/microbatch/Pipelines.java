@@ -3,21 +3,17 @@ package dev.rankscope.microbatch;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 import dev.rankscope.core.Table;
-import dev.rankscope.core.data.CallKind;
-import dev.rankscope.core.data.Group;
-import dev.rankscope.core.data.RankData;
+import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.internal.Text;
-import java.util.HashMap;
+import dev.rankscope.core.job.AlignedJob;
+import dev.rankscope.core.job.Topology;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /** The stages of a job's pipelines, and how much of the time each has no work. */
 final class Pipelines {
@@ -41,8 +37,8 @@ final class Pipelines {
         }
     }
 
-    /** A stage's mean over all its runs, in nanoseconds. */
-    record Stage(int index, Set<Integer> ranks, double work, double span, double ideal) {
+    /** A stage's mean over all its runs, in nanoseconds. {@code normalWork} leaves out its slower ranks, which do not make it heavy. */
+    record Stage(int index, Set<Integer> ranks, double work, double normalWork, double span, double ideal) {
         double bubble() {
             return 1 - work / span;
         }
@@ -51,37 +47,21 @@ final class Pipelines {
     final List<Run> runs;
     final List<Stage> stages;
 
-    Pipelines(List<RankData> ranks, List<Task> tasks) {
-        Map<String, TreeSet<Integer>> callers = new HashMap<>();
-        ranks.forEach(rank -> pipelineGroup(rank)
-                .ifPresent(name ->
-                        callers.computeIfAbsent(name, unseen -> new TreeSet<>()).add(rank.rank())));
-        Map<Integer, List<Integer>> pipelineOf = new HashMap<>();
-        for (RankData rank : ranks) {
-            pipelineGroup(rank)
-                    .ifPresent(name -> pipelineOf.put(
-                            rank.rank(),
-                            rank.groups().stream()
-                                    .filter(group -> group.name().equals(name))
-                                    .findFirst()
-                                    .<List<Integer>>map(group -> group.ranks().asList())
-                                    .orElseGet(() -> List.copyOf(requireNonNull(callers.get(name))))));
-        }
-        Map<List<Object>, Run> found = new LinkedHashMap<>();
-        Multiset<List<Object>> seen = HashMultiset.create();
-        for (Task task : tasks) {
-            List<Integer> pipeline = pipelineOf.getOrDefault(task.rank(), List.of());
-            int repeat = seen.add(List.of(task.rank(), task.name(), task.step()), 1);
-            if (pipeline.size() > 1
-                    && pipeline.contains(task.rank())
-                    && !task.passes().isEmpty()) {
+    private record RunKey(int pipeline, Occurrence occurrence) {}
+
+    Pipelines(AlignedJob job, List<Task> tasks) {
+        Topology topology = job.topology();
+        Map<RunKey, Run> found = new LinkedHashMap<>();
+        Occurrence.forEach(tasks, (task, occurrence) -> {
+            int position = job.positionOf(task.rank());
+            if (topology.depth() > 1 && !task.passes().isEmpty()) {
                 found.computeIfAbsent(
-                                List.of(pipeline.get(0), task.name(), task.step(), repeat),
-                                unseen -> new Run(pipeline.size(), new TreeMap<>()))
+                                new RunKey(topology.pipeline(position), occurrence),
+                                unseen -> new Run(topology.depth(), new TreeMap<>()))
                         .byStage
-                        .put(pipeline.indexOf(task.rank()), task);
+                        .put(topology.stage(position), task);
             }
-        }
+        });
         runs = found.values().stream()
                 .filter(run -> run.byStage.containsKey(0) && run.span() > 0)
                 .toList();
@@ -91,18 +71,6 @@ final class Pipelines {
                 .sorted()
                 .map(this::stage)
                 .toList();
-    }
-
-    /** Returns the name of the group that is declared a pipeline, or else of the one in which the rank sends and receives. */
-    private static Optional<String> pipelineGroup(RankData rank) {
-        return rank.groups().stream()
-                .filter(group -> group.role().matches("(?i)(mesh_)?pp|pipeline.*"))
-                .map(Group::name)
-                .findFirst()
-                .or(() -> rank.calls().kinds().stream()
-                        .filter(CallKind::pointToPoint)
-                        .map(CallKind::group)
-                        .findFirst());
     }
 
     private Stage stage(int index) {
@@ -115,6 +83,14 @@ final class Pipelines {
                 index,
                 tasks.stream().map(Task::rank).collect(toImmutableSet()),
                 tasks.stream().mapToLong(Task::work).average().orElse(0),
+                Order.quantile(
+                        tasks.stream()
+                                .collect(Collectors.groupingBy(Task::rank, Collectors.averagingLong(Task::work)))
+                                .values()
+                                .stream()
+                                .mapToLong(Math::round)
+                                .toArray(),
+                        0.25),
                 span,
                 with.stream()
                                 .mapToDouble(

@@ -3,11 +3,13 @@ package dev.rankscope.microbatch;
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Slices;
-import dev.rankscope.core.data.Step;
 import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.StepFinder;
+import dev.rankscope.core.job.AlignedJob;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -19,30 +21,34 @@ final class RankCutter {
     /** Whether part of a pass had to be left out. */
     boolean incomplete;
 
+    private final AlignedJob job;
+    private final int position;
     private final RankData rank;
     private final Window trace;
 
-    RankCutter(RankData rank, TaskSet known, Optional<Backend> named) {
-        this.rank = rank;
+    RankCutter(AlignedJob job, int position, TaskSet known, Optional<Backend> named) {
+        this.job = job;
+        this.position = position;
+        rank = job.rank(position);
         Slices slices = rank.slices();
         trace = new Window(slices, slices.names().stream().map(known::markOf).toList(), 0, slices.size());
         backend = named.or(this::detect);
-        List<String> roles = slices.names().stream()
-                .map(name -> known.roles().getOrDefault(name, "\0"))
+        List<Optional<String>> roles = slices.names().stream()
+                .map(name -> Optional.ofNullable(known.roles().get(name)))
                 .toList();
         long done = Long.MIN_VALUE;
         for (int i = 0; i < slices.size(); i++) {
-            if (!roles.get(slices.nameIndex(i)).equals("\0") && slices.start(i) >= done) {
+            if (roles.get(slices.nameIndex(i)).isPresent() && slices.start(i) >= done) {
                 done = slices.end(i);
                 cut(slices.name(i), roles.get(slices.nameIndex(i)), slices.start(i), done);
             }
         }
         if (tasks.isEmpty() && !rank.steps().isEmpty()) {
-            rank.steps().forEach(step -> cut("step", "", step.start(), step.end()));
+            rank.steps().forEach(step -> cut("step", Optional.empty(), step.start(), step.end()));
         } else if (tasks.isEmpty() && slices.size() > 0) {
             cut(
                     "trace",
-                    "",
+                    Optional.empty(),
                     slices.start(0),
                     IntStream.range(0, slices.size())
                             .mapToLong(slices::end)
@@ -65,19 +71,19 @@ final class RankCutter {
                 .findFirst();
     }
 
-    private void cut(String name, String role, long start, long end) {
+    private void cut(String name, Optional<String> role, long start, long end) {
         Window window = new Window(
                 trace.slices(),
                 trace.marksByName(),
                 Order.floor(trace.to(), trace::start, start - 1) + 1,
                 Order.floor(trace.to(), trace::start, end - 1) + 1);
-        int step = Step.at(rank.steps(), start);
+        int step = new StepFinder(rank.steps()).at(start);
         List<Pass> passes = backend.isPresent() ? passes(backend.get(), window, end) : List.of();
         tasks.add(new Task(
                 rank.rank(),
                 name,
                 role,
-                step < 0 ? -1 : rank.steps().get(step).number(),
+                step < 0 ? OptionalInt.empty() : OptionalInt.of(job.steps().number(position, step)),
                 start,
                 end,
                 ImmutableList.copyOf(passes)));

@@ -11,9 +11,9 @@ import dev.rankscope.core.Finding;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Verdict;
-import dev.rankscope.core.data.Ranks;
 import dev.rankscope.core.internal.AtomicFile;
 import dev.rankscope.core.internal.Text;
+import dev.rankscope.core.job.AlignedJob;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
@@ -88,21 +88,21 @@ public final class Segmentation extends Result {
         return writeChromeTrace(Path.of(file));
     }
 
-    static Segmentation of(Ranks ranks, List<Path> configurations, List<RankCutter> cut) {
+    static Segmentation of(AlignedJob job, List<Path> configurations, List<RankCutter> cut) {
         ImmutableList<Task> tasks =
                 cut.stream().flatMap(rank -> rank.tasks.stream()).collect(toImmutableList());
         ImmutableSet<Backend> backends =
                 cut.stream().flatMap(rank -> rank.backend.stream()).collect(toImmutableSet());
-        Pipelines pipelines = new Pipelines(ranks.list(), tasks);
+        Pipelines pipelines = new Pipelines(job, tasks);
         List<Finding> findings = new Inefficiencies(tasks, pipelines).findings();
         List<Integer> incomplete = IntStream.range(0, cut.size())
                 .filter(i -> cut.get(i).incomplete)
-                .mapToObj(i -> ranks.list().get(i).rank())
+                .mapToObj(i -> job.rank(i).rank())
                 .toList();
         List<Integer> blank = IntStream.range(0, cut.size())
                 .filter(i -> cut.get(i).tasks.stream()
                         .allMatch(task -> task.passes().isEmpty() && task.role().isEmpty()))
-                .mapToObj(i -> ranks.list().get(i).rank())
+                .mapToObj(i -> job.rank(i).rank())
                 .toList();
         long forwards = tasks.stream()
                 .mapToLong(task -> task.passes(Phase.FORWARD).size())
@@ -120,9 +120,9 @@ public final class Segmentation extends Result {
                                         + ", against an ideal " + Text.percent(stage.ideal()) + ".")
                                 .orElse("");
         Builder result = builder(summary)
+                .warnings(job.loadWarnings())
+                .inputs(job.inputs())
                 .findings(findings)
-                .warnings(ranks.warnings())
-                .inputs(ranks.inputs())
                 .inputs(configurations)
                 .verdict(
                         !findings.isEmpty()
@@ -140,7 +140,7 @@ public final class Segmentation extends Result {
         if (forwards > 0 && !blank.isEmpty()) {
             result.warnings(List.of("No task or pass was found on " + Text.numbered("rank", blank) + "."));
         }
-        Map<Integer, Long> origins = TaskTables.origins(ranks.list(), tasks);
+        Map<Integer, Long> origins = TaskTables.origins(job, tasks);
         if (!tasks.isEmpty()) {
             result.chart(TaskTables.timeline(tasks, origins));
         }

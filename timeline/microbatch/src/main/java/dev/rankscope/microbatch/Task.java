@@ -4,16 +4,25 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.internal.Text;
+import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
  * One run of a task on one rank, in epoch nanoseconds. Without known tasks, each step is one named {@code step}; without
  * steps, the whole trace is one named {@code trace}.
  *
  * @param role such as {@code Actor}; empty for a step or a whole trace
- * @param step the number of the step in which it starts, or -1
+ * @param step the number of the step in which it starts
  * @param passes in order of time, all inside the task
  */
-public record Task(int rank, String name, String role, int step, long start, long end, ImmutableList<Pass> passes) {
+public record Task(
+        int rank,
+        String name,
+        Optional<String> role,
+        OptionalInt step,
+        long start,
+        long end,
+        ImmutableList<Pass> passes) {
     /** Returns the passes of one direction; a pass's position here is its micro-batch's index. */
     public ImmutableList<Pass> passes(Phase phase) {
         return passes.stream().filter(pass -> pass.phase() == phase).collect(toImmutableList());

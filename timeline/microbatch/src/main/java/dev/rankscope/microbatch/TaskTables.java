@@ -1,5 +1,6 @@
 package dev.rankscope.microbatch;
 
+import com.carrotsearch.hppc.LongArrayList;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
@@ -7,18 +8,21 @@ import com.google.common.collect.Maps;
 import dev.rankscope.core.Chart;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.Table;
-import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.internal.Ids;
-import dev.rankscope.core.internal.LongColumn;
 import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.internal.Text;
+import dev.rankscope.core.job.AlignedJob;
+import dev.rankscope.core.job.ClockModel;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** The tables and the timeline of a segmentation. */
@@ -30,10 +34,10 @@ final class TaskTables {
     private TaskTables() {}
 
     static Table passStats(List<Task> tasks) {
-        Map<List<String>, LongColumn> lengths = new LinkedHashMap<>();
+        Map<List<String>, LongArrayList> lengths = new LinkedHashMap<>();
         tasks.forEach(task -> task.passes()
                 .forEach(pass -> lengths.computeIfAbsent(
-                                List.of(task.name(), pass.phase().toString()), key -> new LongColumn())
+                                List.of(task.name(), pass.phase().toString()), key -> new LongArrayList())
                         .add(pass.nanos())));
         var rows =
                 List.copyOf(ImmutableMap.copyOf(Maps.transformValues(lengths, column -> Summary.of(column.toArray())))
@@ -49,7 +53,7 @@ final class TaskTables {
         return Table.of("task_time", "Time by rank and task", groups(tasks, task -> List.of(task.rank(), task.name())))
                 .column("rankId", same -> same.get(0).rank())
                 .column("task", same -> same.get(0).name())
-                .column("role", same -> same.get(0).role())
+                .column("role", same -> same.get(0).role().orElse(""))
                 .column("runs", List::size)
                 .duration("totalNs", TaskTables::length)
                 .column("forwards", same -> passes(same, Phase.FORWARD).count())
@@ -66,10 +70,10 @@ final class TaskTables {
                         "Time by role, summed over ranks",
                         groups(
                                 tasks.stream()
-                                        .filter(task -> !task.role().isEmpty())
+                                        .filter(task -> task.role().isPresent())
                                         .toList(),
                                 Task::role))
-                .column("role", same -> same.get(0).role())
+                .column("role", same -> same.get(0).role().orElse(""))
                 .duration("totalNs", TaskTables::length)
                 .column("share", same -> length(same) / total)
                 .build();
@@ -85,17 +89,34 @@ final class TaskTables {
                 .column("startNs", row -> row.pass.start())
                 .column("endNs", row -> row.pass.end())
                 .duration("durationNs", row -> row.pass.nanos())
-                .column("step", row -> row.task.step() < 0 ? null : row.task.step())
+                .column(
+                        "step",
+                        row -> row.task.step().stream().boxed().findFirst().orElse(null))
                 .build();
     }
 
-    /** Returns, for each rank, the moment that its host's first task starts. Hosts' clocks need not agree. */
-    static Map<Integer, Long> origins(List<RankData> ranks, List<Task> tasks) {
-        Map<Integer, String> hosts = new HashMap<>();
-        ranks.forEach(rank -> hosts.put(rank.rank(), rank.origin().hostId()));
-        Map<String, Long> first = new HashMap<>();
-        tasks.forEach(task -> first.merge(hosts.getOrDefault(task.rank(), ""), task.start(), Math::min));
-        return ImmutableMap.copyOf(Maps.transformValues(hosts, host -> first.getOrDefault(host, 0L)));
+    /**
+     * Returns, for each rank, what its clock read when the job's first task started. Where calls do not tie all clocks together,
+     * each host counts from its own first task.
+     */
+    static Map<Integer, Long> origins(AlignedJob job, List<Task> tasks) {
+        ClockModel clocks = job.clocks();
+        boolean tied =
+                IntStream.range(0, job.size()).map(clocks::root).distinct().count() == 1;
+        IntUnaryOperator domain = position -> tied ? 0 : job.topology().host(position);
+        IntToLongFunction offset = position -> tied ? clocks.offset(position) : 0;
+        Map<Integer, Long> first = new HashMap<>();
+        for (Task task : tasks) {
+            int position = job.positionOf(task.rank());
+            first.merge(domain.applyAsInt(position), task.start() - offset.applyAsLong(position), Math::min);
+        }
+        Map<Integer, Long> origins = new HashMap<>();
+        for (int position = 0; position < job.size(); position++) {
+            origins.put(
+                    job.rank(position).rank(),
+                    first.getOrDefault(domain.applyAsInt(position), 0L) + offset.applyAsLong(position));
+        }
+        return origins;
     }
 
     static Chart timeline(List<Task> tasks, Map<Integer, Long> origins) {
@@ -113,7 +134,9 @@ final class TaskTables {
             long origin = origins.getOrDefault(task.rank(), 0L);
             if (task.start() - origin < horizon) {
                 blocks.add(new Chart.Block(
-                        task.role().isEmpty() && task.step() >= 0 ? "step " + task.step() : task.name(),
+                        task.role().isEmpty() && task.step().isPresent()
+                                ? "step " + task.step().getAsInt()
+                                : task.name(),
                         task.name(),
                         (task.start() - origin) / 1e6,
                         Math.min(horizon, task.end() - origin) / 1e6,
@@ -133,7 +156,7 @@ final class TaskTables {
             }
         }
         String caption =
-                "One row for each rank, with tasks above passes. Drag the sliders to zoom. Each host's time counts from its first task."
+                "One row for each rank, with tasks above passes. Drag the sliders to zoom. Clocks are aligned by the ends of collectives."
                         + (horizon == Long.MAX_VALUE
                                 ? ""
                                 : " Shown are the first " + Text.duration(horizon)

@@ -68,7 +68,7 @@ final class UnmarkedPasses {
                     && (backward == null || window.start(i) >= backward.end)) {
                 Run run = forward == null ? begin(false, i) : forward;
                 run.end = window.end(i);
-                bySequence.put(slices.sequence(i), run);
+                bySequence.put(slices.sequence(i).orElseThrow(), run);
                 forward = run;
                 backward = null;
             }
@@ -91,7 +91,7 @@ final class UnmarkedPasses {
         if (backward != null && window.start(slice) < backward.end) {
             return;
         }
-        Run owner = slices.sequence(slice) < 0 ? null : bySequence.get(slices.sequence(slice));
+        Run owner = bySequence.get(slices.sequence(slice).orElse(-1));
         Run run = backward;
         if (run == null || (owner != null && run.owner != null && owner != run.owner)) {
             run = begin(true, slice);
@@ -112,6 +112,8 @@ final class UnmarkedPasses {
     }
 
     private boolean isForwardOperator(int slice) {
-        return slices.isOutermostOperator(slice) && slices.sequence(slice) >= 0 && window.mark(slice) == Mark.OTHER;
+        return slices.isOutermostOperator(slice)
+                && slices.sequence(slice).isPresent()
+                && window.mark(slice) == Mark.OTHER;
     }
 }

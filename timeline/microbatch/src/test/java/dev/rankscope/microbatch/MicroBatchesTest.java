@@ -22,6 +22,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -60,7 +62,7 @@ class MicroBatchesTest {
                 List.of(run.writeAscend(folder.resolve("ascend")), run.writeKineto(folder.resolve("kineto")))) {
             Segmentation found = MicroBatches.in(Profile.open(files)).segment();
             assertThat(found).isHealthy().hasNoWarnings();
-            assertThat(found.tasks()).extracting(Task::role).containsOnly("Actor");
+            assertThat(found.tasks()).extracting(Task::role).containsOnly(Optional.of("Actor"));
             for (int rank = 0; rank < (piped ? 6 : 2); rank++) {
                 assertThat(Lists.transform(
                                 found.passes(rank),
@@ -165,8 +167,8 @@ class MicroBatchesTest {
                 .containsExactly(new Task(
                         0,
                         "learn",
-                        "Critic",
-                        -1,
+                        Optional.of("Critic"),
+                        OptionalInt.empty(),
                         1000,
                         9000,
                         ImmutableList.of(new Pass(Phase.FORWARD, 2000, 3500), new Pass(Phase.BACKWARD, 4000, 8000))));

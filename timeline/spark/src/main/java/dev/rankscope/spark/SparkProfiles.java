@@ -50,9 +50,10 @@ public final class SparkProfiles {
                     folder
                             + " holds no profile. Point at the folder that the profiler wrote; docs/formats.md lists what is supported.");
         }
-        return Profile.from(folder, needs -> {
+        return Profile.from(folder, captures.size(), (chosen, needs) -> {
             // As bytes, the columns do not depend on which serializer Spark is set to use.
-            List<byte[]> packed = spark.parallelize(captures, captures.size())
+            List<byte[]> packed = spark.parallelize(
+                            chosen.stream().map(captures::get).toList(), chosen.size())
                     .map(capture -> Wire.pack(capture.read(needs, hadoop.value())))
                     .collect();
             return Lists.transform(packed, Wire::unpack);

@@ -87,15 +87,15 @@ class SparkProfilesTest {
 
     /** The sizes in docs/spark.md. */
     @Test
-    void fewBytesTravel() throws IOException {
+    void fewBytesTravel(@TempDir Path scratch) throws IOException {
         Cluster job = Cluster.of(8, 1, 1).steps(20).layers(40).microBatches(12);
         double[] bytes = new double[2];
         for (int i = 0; i < 2; i++) {
-            RankData rank = (i == 0 ? job.withoutCompute() : job)
-                    .missing(1, 2, 3, 4, 5, 6, 7)
-                    .simulate()
-                    .profile()
-                    .load(Needs.ALL)
+            RankData rank = Profile.open((i == 0 ? job.withoutCompute() : job)
+                            .missing(1, 2, 3, 4, 5, 6, 7)
+                            .simulate()
+                            .writeAscend(scratch.resolve("job" + i)))
+                    .load(Needs.of(Needs.Part.CALLS, Needs.Part.COMPUTE))
                     .list()
                     .get(0);
             bytes[i] = (double) Wire.pack(Capture.Outcome.of(ImmutableList.of(rank))).length

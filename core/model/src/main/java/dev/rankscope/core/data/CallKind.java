@@ -1,25 +1,23 @@
 package dev.rankscope.core.data;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
+import dev.rankscope.core.internal.Text;
 import java.io.Serializable;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
 
-/**
- * What communication calls of one sort have in common. Start from {@link #of}.
- *
- * @param type the operation, in one spelling for all profilers: {@code allReduce}, {@code allGather},
- *     {@code reduceScatter}, {@code allToAll}, {@code broadcast}, {@code send}, {@code receive},
- *     {@code batchSendRecv} and so on
- * @param group the process group's name; empty if unknown, and then it is inferred
- * @param lane the stream or thread; calls without a group that share a lane are taken to share a group
- * @param bytes the size of the message, or -1
- * @param peer the global rank at the other end of a send or receive, or -1
- * @param prefix what comes before the sequence number in a call's name
- * @param suffix what comes after it
- */
-public record CallKind(String type, String group, long lane, long bytes, int peer, String prefix, String suffix)
-        implements Serializable {
+/** What is known of a communication call, besides its times. Immutable: start from {@link #of}. */
+public final class CallKind implements Serializable {
+    private static final long serialVersionUID = 2;
+    private static final String UNKNOWN_TYPE = "collective";
+
+    /** A call of which nothing is known, not even its type. */
+    public static final CallKind UNKNOWN = new CallKind(UNKNOWN_TYPE, "", null, -1, -1, UNKNOWN_TYPE + "#", "");
 
     private static final ImmutableMap<String, String> TYPES = ImmutableMap.<String, String>builder()
             .put("allreduce", "allReduce")
@@ -35,6 +33,27 @@ public record CallKind(String type, String group, long lane, long bytes, int pee
             .put("barrier", "barrier")
             .buildOrThrow();
 
+    private final String type;
+    private final String group;
+    private final @Nullable Track track;
+    final long bytes;
+    private final int peer;
+    private final String prefix;
+    private final String suffix;
+    private final boolean pointToPoint;
+
+    private CallKind(
+            String type, String group, @Nullable Track track, long bytes, int peer, String prefix, String suffix) {
+        this.type = type;
+        this.group = group;
+        this.track = track;
+        this.bytes = bytes;
+        this.peer = peer;
+        this.prefix = prefix;
+        this.suffix = suffix;
+        pointToPoint = type.equals("send") || type.equals("receive") || type.equals("batchSendRecv");
+    }
+
     /** Returns calls of a type in any usual spelling, such as {@code all_reduce} or {@code _allgather_base}. */
     public static CallKind of(String type) {
         String letters = Ascii.toLowerCase(type.replace("_", "").replace("-", ""));
@@ -43,36 +62,102 @@ public record CallKind(String type, String group, long lane, long bytes, int pee
                 .map(Map.Entry::getValue)
                 .findFirst()
                 .orElse(type);
-        return new CallKind(usual, "", 0, -1, -1, usual + "#", "");
+        return new CallKind(usual, "", null, -1, -1, usual + "#", "");
     }
 
-    /** Returns a copy in the named group. */
+    /** Returns a copy in the named process group. Without one, the group is inferred. */
     public CallKind inGroup(String name) {
-        return new CallKind(type, name, lane, bytes, peer, prefix, suffix);
+        return new CallKind(type, name, track, bytes, peer, prefix, suffix);
     }
 
-    /** Returns a copy on a stream or thread. */
-    public CallKind onLane(long id) {
-        return new CallKind(type, group, id, bytes, peer, prefix, suffix);
+    /** Returns a copy on a stream or thread, which helps to tell groups without names apart. */
+    public CallKind on(Track where) {
+        return new CallKind(type, group, where, bytes, peer, prefix, suffix);
     }
 
-    /** Returns a copy with a message size. */
+    /** Returns a copy with a message size. A negative one is taken as unknown. */
     public CallKind withBytes(long size) {
-        return new CallKind(type, group, lane, size, peer, prefix, suffix);
+        return new CallKind(type, group, track, Math.max(-1, size), peer, prefix, suffix);
     }
 
-    /** Returns a copy with the global rank at the other end. */
+    /** Returns a copy with the global rank at the other end. A negative one is taken as unknown. */
     public CallKind withPeer(int rank) {
-        return new CallKind(type, group, lane, bytes, rank, prefix, suffix);
+        return new CallKind(type, group, track, bytes, Math.max(-1, rank), prefix, suffix);
     }
 
     /** Returns a copy whose calls are named by their sequence number between two texts. */
     public CallKind named(String before, String after) {
-        return new CallKind(type, group, lane, bytes, peer, before, after);
+        return new CallKind(type, group, track, bytes, peer, before, after);
+    }
+
+    /**
+     * Returns the operation, in one spelling for all profilers: {@code allReduce}, {@code allGather}, {@code
+     * reduceScatter}, {@code allToAll}, {@code broadcast}, {@code send}, {@code receive}, {@code batchSendRecv} and so on.
+     */
+    public String type() {
+        return type;
+    }
+
+    /** Returns the process group's name. */
+    public Optional<String> group() {
+        return Optional.ofNullable(Strings.emptyToNull(group));
+    }
+
+    /** Returns the stream or thread. */
+    public Optional<Track> track() {
+        return Optional.ofNullable(track);
+    }
+
+    /** Returns the global rank at the other end of a send or receive. */
+    public OptionalInt peer() {
+        return peer < 0 ? OptionalInt.empty() : OptionalInt.of(peer);
+    }
+
+    /** Returns the name of the call with this number, as its profiler spells it. */
+    public String name(int sequence) {
+        return prefix + sequence + suffix;
     }
 
     /** Returns whether this is a send, a receive or a batch of both. */
     public boolean pointToPoint() {
-        return type.equals("send") || type.equals("receive") || type.equals("batchSendRecv");
+        return pointToPoint;
+    }
+
+    /** Fills the blanks from another description of the same call. */
+    CallKind or(CallKind other) {
+        CallKind typed = type.equals(UNKNOWN_TYPE) ? other : this;
+        return new CallKind(
+                typed.type,
+                group.isEmpty() ? other.group : group,
+                track == null ? other.track : track,
+                bytes < 0 ? other.bytes : bytes,
+                peer < 0 ? other.peer : peer,
+                typed.prefix,
+                typed.suffix);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof CallKind that
+                && type.equals(that.type)
+                && group.equals(that.group)
+                && Objects.equals(track, that.track)
+                && bytes == that.bytes
+                && peer == that.peer
+                && prefix.equals(that.prefix)
+                && suffix.equals(that.suffix);
+    }
+
+    @Override
+    public int hashCode() {
+        return Objects.hash(type, group, track, bytes, peer, prefix, suffix);
+    }
+
+    @Override
+    public String toString() {
+        return Text.line(type
+                + (group.isEmpty() ? "" : " in " + group)
+                + (peer < 0 ? "" : " with rank " + peer)
+                + (bytes < 0 ? "" : " of " + bytes + " bytes"));
     }
 }

@@ -2,32 +2,40 @@ package dev.rankscope.core.data;
 
 import dev.rankscope.core.internal.Ids;
 import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.StepFinder;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 
 /** Communication calls in the order in which a reader met them. They lie in blocks, so that growing copies none. */
 final class CallLog {
     private static final int BLOCK = 256;
+
+    /** Readers reuse about this many instances of a kind at most. */
+    private static final int REMEMBERED_KINDS = 256;
 
     // The longs of one call.
     private static final int KIND_AND_SEQUENCE = 0;
     private static final int LAUNCH = 1;
     private static final int START = 2;
     private static final int END = 3;
-    private static final int WIDTH = 4;
+    private static final int BYTES = 4;
+    private static final int WIDTH = 5;
 
     private final Ids<CallKind> kinds = new Ids<>();
     private final IdentityHashMap<CallKind, Integer> recent = new IdentityHashMap<>();
+    private final BitSet correlated = new BitSet();
     private long[][] blocks = new long[1][];
     private int size;
 
-    void add(CallKind kind, int sequence, long launch, long start, long end) {
-        // Readers reuse a few instances, and finding those by identity spares hashing four strings.
+    void add(CallKind kind, int sequence, Launch launch, long start, long end) {
+        // Finding a reused instance by identity spares hashing four strings.
         Integer id = recent.get(kind);
         if (id == null) {
-            id = kinds.of(kind);
-            if (recent.size() < 256) {
+            id = kinds.of(kind.withBytes(-1));
+            if (recent.size() < REMEMBERED_KINDS) {
                 recent.put(kind, id);
             }
         }
@@ -35,35 +43,72 @@ final class CallLog {
             blocks = size / BLOCK < blocks.length ? blocks : Arrays.copyOf(blocks, 2 * blocks.length);
             blocks[size / BLOCK] = new long[BLOCK * WIDTH];
         }
+        if (launch.form == Launch.Form.CORRELATION) {
+            correlated.set(size);
+        }
         long[] block = blocks[size / BLOCK];
         int at = offset(size++);
         block[at + KIND_AND_SEQUENCE] = (long) id << 32 | Integer.toUnsignedLong(sequence);
-        block[at + LAUNCH] = launch;
+        block[at + LAUNCH] = launch.form == Launch.Form.UNKNOWN ? start : launch.value;
         block[at + START] = start;
         block[at + END] = end;
+        block[at + BYTES] = kind.bytes;
+    }
+
+    /** Returns a log of the same calls, to which more can be added. */
+    CallLog copy() {
+        CallLog copy = new CallLog();
+        kinds.toList().forEach(copy.kinds::of);
+        copy.correlated.or(correlated);
+        copy.blocks = blocks.clone();
+        copy.size = size;
+        if (offset(size) != 0) {
+            copy.blocks[size / BLOCK] = blocks[size / BLOCK].clone();
+        }
+        return copy;
     }
 
     private static int offset(int call) {
         return (call & (BLOCK - 1)) * WIDTH;
     }
 
-    Calls build(List<Step> steps, long origin) {
+    Calls build(List<Step> steps, long origin, LaunchLinker linker, IntUnaryOperator keptSlice) {
         int[] order = Order.by(size, call -> blocks[call / BLOCK][offset(call) + START]);
         int[] kind = new int[size];
         int[] sequence = new int[size];
         long[] starts = new long[size];
         long[] ends = new long[size];
+        long[] bytes = new long[size];
+        long[] leads = new long[size];
+        long[] slices = new long[correlated.isEmpty() ? 1 : size];
+        Arrays.fill(slices, -1);
         int[] step = new int[size];
         StepFinder finder = new StepFinder(steps);
         for (int i = 0; i < order.length; i++) {
             long[] block = blocks[order[i] / BLOCK];
             int at = offset(order[i]);
+            long launched = block[at + LAUNCH];
+            if (correlated.get(order[i])) {
+                Launch launch = Launch.by(launched);
+                launched = linker.time(launch, block[at + START]);
+                slices[i] = keptSlice.applyAsInt(linker.slice(launch));
+            }
             kind[i] = (int) (block[at + KIND_AND_SEQUENCE] >> 32);
             sequence[i] = (int) block[at + KIND_AND_SEQUENCE];
             starts[i] = block[at + START] + origin;
             ends[i] = block[at + END] + origin;
-            step[i] = finder.at(block[at + LAUNCH] + origin);
+            bytes[i] = block[at + BYTES];
+            leads[i] = block[at + START] - launched;
+            step[i] = finder.at(launched + origin);
         }
-        return new Calls(kinds.toList(), kind, starts, ends, sequence, step);
+        return new Calls(
+                kinds.toList(),
+                kind,
+                starts,
+                ends,
+                sequence,
+                step,
+                new PackedLongs(bytes),
+                new Launches(new PackedLongs(leads), new PackedLongs(slices)));
     }
 }

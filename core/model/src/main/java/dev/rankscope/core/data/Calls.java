@@ -1,14 +1,19 @@
 package dev.rankscope.core.data;
 
 import com.google.common.collect.ImmutableList;
+import dev.rankscope.core.internal.Text;
 import java.io.Serializable;
+import java.util.NoSuchElementException;
+import java.util.OptionalInt;
 
-/** One rank's communication calls, by start time. Times are epoch nanoseconds on its own clock, waiting included. */
+/**
+ * One rank's communication calls, by start time. Times are epoch nanoseconds on its own clock, waiting included.
+ *
+ * <p>Where a column has a {@code has} method, asking for a cell that it denies throws {@link NoSuchElementException}.
+ */
 public final class Calls implements Serializable {
-    /** The sequence number of a call that has none. */
-    public static final int UNNUMBERED = Integer.MIN_VALUE;
-
-    private static final long serialVersionUID = 1;
+    static final int UNNUMBERED = Integer.MIN_VALUE;
+    private static final long serialVersionUID = 2;
 
     private final ImmutableList<CallKind> kinds;
     private final int[] kind;
@@ -16,14 +21,26 @@ public final class Calls implements Serializable {
     private final long[] end;
     private final int[] sequence;
     private final int[] step;
+    private final PackedLongs bytes;
+    private final Launches launches;
 
-    Calls(ImmutableList<CallKind> kinds, int[] kind, long[] start, long[] end, int[] sequence, int[] step) {
+    Calls(
+            ImmutableList<CallKind> kinds,
+            int[] kind,
+            long[] start,
+            long[] end,
+            int[] sequence,
+            int[] step,
+            PackedLongs bytes,
+            Launches launches) {
         this.kinds = kinds;
         this.kind = kind;
         this.start = start;
         this.end = end;
         this.sequence = sequence;
         this.step = step;
+        this.bytes = bytes;
+        this.launches = launches;
     }
 
     /** Returns the number of calls. */
@@ -31,7 +48,7 @@ public final class Calls implements Serializable {
         return start.length;
     }
 
-    /** Returns the distinct kinds of call. */
+    /** Returns the distinct kinds of call. They have no size, which is a column of its own. */
     public ImmutableList<CallKind> kinds() {
         return kinds;
     }
@@ -61,13 +78,62 @@ public final class Calls implements Serializable {
         return end[call] - start[call];
     }
 
-    /** Returns the number that the profiler gave the call within its group, or {@link #UNNUMBERED}. */
-    public int sequence(int call) {
-        return sequence[call];
+    /** Returns when the host launched the call, or its start where that was not recorded. */
+    public long launch(int call) {
+        return start[call] - launches.lead().get(call);
     }
 
-    /** Returns the position in the rank's steps of the one that launched the call, or -1. */
+    /** Returns the row of the runtime call that launched it among the rank's slices, which needs {@link Needs.Part#KERNELS}. */
+    public OptionalInt launchedBy(int call) {
+        return launches.sliceOf(call);
+    }
+
+    /** Returns whether the message's size is known. */
+    public boolean hasBytes(int call) {
+        return bytes.get(call) >= 0;
+    }
+
+    /** Returns the message's size. */
+    public long bytes(int call) {
+        long size = bytes.get(call);
+        return size >= 0 ? size : absent("size");
+    }
+
+    /** Returns whether the profiler numbered the call. */
+    public boolean hasSequence(int call) {
+        return sequence[call] != UNNUMBERED;
+    }
+
+    /** Returns the number that the profiler gave the call within its group. */
+    public int sequence(int call) {
+        return hasSequence(call) ? sequence[call] : absent("sequence number");
+    }
+
+    /** Returns whether the call was launched in a marked step. */
+    public boolean hasStep(int call) {
+        return step[call] >= 0;
+    }
+
+    /** Returns the position, in the rank's steps, of the one that launched the call. */
     public int step(int call) {
-        return step[call];
+        return hasStep(call) ? step[call] : absent("step");
+    }
+
+    /** Returns the first call after this one that another step launched, or {@link #size}. */
+    public int endOfStep(int call) {
+        int next = call + 1;
+        while (next < step.length && step[next] == step[call]) {
+            next++;
+        }
+        return next;
+    }
+
+    private static int absent(String column) {
+        throw new NoSuchElementException("The call has no " + column);
+    }
+
+    @Override
+    public String toString() {
+        return Text.count(size(), "communication call");
     }
 }

@@ -1,14 +1,19 @@
 package dev.rankscope.core.data;
 
-import dev.rankscope.core.internal.LongColumn;
+import com.carrotsearch.hppc.LongArrayList;
+import com.google.common.primitives.Longs;
 import dev.rankscope.core.internal.Order;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntToLongFunction;
 
 /** Disjoint half-open stretches of time, in order. */
 public final class Intervals implements Serializable {
     private static final long serialVersionUID = 1;
+
+    /** No time at all. */
+    public static final Intervals NONE = new Intervals(new long[0], new long[0]);
 
     private final long[] starts;
     private final long[] ends;
@@ -41,13 +46,20 @@ public final class Intervals implements Serializable {
                 : new Intervals(Arrays.copyOf(starts, size), Arrays.copyOf(ends, size));
     }
 
+    /** Returns the time that any of the parts covers. */
+    public static Intervals union(List<Intervals> parts) {
+        long[] starts = Longs.concat(parts.stream().map(part -> part.starts).toArray(long[][]::new));
+        long[] ends = Longs.concat(parts.stream().map(part -> part.ends).toArray(long[][]::new));
+        return union(starts.length, i -> starts[i], i -> ends[i]);
+    }
+
     /** Returns the time that is in these intervals and not in the others. */
     public Intervals minus(Intervals other) {
         if (other.size() == 0) {
             return this;
         }
-        LongColumn keptStarts = new LongColumn();
-        LongColumn keptEnds = new LongColumn();
+        LongArrayList keptStarts = new LongArrayList();
+        LongArrayList keptEnds = new LongArrayList();
         int cut = 0;
         for (int i = 0; i < size(); i++) {
             long from = starts[i];

@@ -23,7 +23,9 @@ public record Needs(ImmutableSet<Part> parts, ImmutableSet<String> slicePrefixes
         /** When each rank computed, and per-step totals by name. */
         COMPUTE,
         /** Each thread's outermost host operators, with their sequence numbers. */
-        OPERATORS
+        OPERATORS,
+        /** Every kernel and copy, and the runtime calls that launched them. It is large, so prefer {@code Profile.timeline}. */
+        KERNELS
     }
 
     /** Asks for whole kinds of data. */

@@ -2,9 +2,10 @@ package dev.rankscope.core.data;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Lists;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
@@ -14,9 +15,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -27,6 +30,8 @@ final class RankAssembly {
 
     private final String name;
     private final List<String> warnings = new ArrayList<>();
+    private final IdentityHashMap<RankData, Ranks.Place> places = new IdentityHashMap<>();
+    private final ImmutableListMultimap.Builder<Integer, Ranks.Place> sources = ImmutableListMultimap.builder();
 
     RankAssembly(String name) {
         this.name = name;
@@ -35,7 +40,11 @@ final class RankAssembly {
     Ranks assemble(List<Capture.Outcome> outcomes) {
         List<RankData> captures = new ArrayList<>();
         List<InputException> failures = new ArrayList<>();
-        for (Capture.Outcome outcome : outcomes) {
+        for (int index = 0; index < outcomes.size(); index++) {
+            Capture.Outcome outcome = outcomes.get(index);
+            for (int position = 0; position < outcome.ranks().size(); position++) {
+                places.put(outcome.ranks().get(position), new Ranks.Place(index, position));
+            }
             captures.addAll(outcome.ranks());
             if (outcome.failure() != null) {
                 failures.add(outcome.failure());
@@ -61,7 +70,7 @@ final class RankAssembly {
                         .add(capture));
         ImmutableList<RankData> list =
                 byRank.values().stream().map(this::joined).collect(toImmutableList());
-        Set<Integer> absent = new Ranks(list, ImmutableList.of(), ImmutableSet.of()).absent();
+        Set<Integer> absent = Ranks.absentAmong(list);
         if (!absent.isEmpty()) {
             warnings.add("The profile lacks " + Text.numbered("rank", absent)
                     + "; collectives are matched among the others.");
@@ -72,30 +81,32 @@ final class RankAssembly {
                 outcomes.stream()
                         .flatMap(outcome -> outcome.files().stream())
                         .map(Path::of)
-                        .collect(toImmutableSet()));
+                        .collect(toImmutableSet()),
+                sources.build());
     }
 
     private void checkOneJob(List<RankData> captures) {
         Map<Integer, RankData> bySize = new TreeMap<>();
         captures.stream()
-                .filter(capture -> capture.origin().worldSize() > 0)
-                .forEach(capture -> bySize.putIfAbsent(capture.origin().worldSize(), capture));
+                .filter(capture -> capture.origin().worldSize().isPresent())
+                .forEach(capture ->
+                        bySize.putIfAbsent(capture.origin().worldSize().getAsInt(), capture));
         if (bySize.size() > 1) {
             throw unrelated(
                     bySize.values().stream()
                             .map(capture -> capture.origin().source() + " ("
-                                    + Text.count(capture.origin().worldSize(), "rank") + ")")
+                                    + Text.count(capture.origin().worldSize().getAsInt(), "rank") + ")")
                             .toList(),
                     "their sizes differ");
         }
         // Clocks are not trusted to the second, but dates tell last week's run from today's.
         long year2001 = Duration.ofDays(365L * 31).toNanos();
         List<RankData> dated = captures.stream()
-                .filter(capture -> Windows.start(capture) > year2001)
-                .sorted(Comparator.comparingLong(Windows::start))
+                .filter(capture -> CaptureWindows.start(capture) > year2001)
+                .sorted(Comparator.comparingLong(CaptureWindows::start))
                 .toList();
         for (int i = 1; i < dated.size(); i++) {
-            if (Windows.start(dated.get(i)) - Windows.end(dated.get(i - 1)) > APART
+            if (CaptureWindows.start(dated.get(i)) - CaptureWindows.end(dated.get(i - 1)) > APART
                     && !sameRanks(dated.subList(0, i), dated.subList(i, dated.size()))) {
                 throw unrelated(sources(dated.subList(i - 1, i + 1)), "they were recorded days apart");
             }
@@ -103,20 +114,24 @@ final class RankAssembly {
     }
 
     private static boolean sameRanks(List<RankData> some, List<RankData> others) {
-        Set<Integer> ranks = Set.copyOf(Lists.transform(some, RankData::rank));
-        return !ranks.contains(-1) && ranks.equals(Set.copyOf(Lists.transform(others, RankData::rank)));
+        Set<OptionalInt> ranks =
+                Set.copyOf(Lists.transform(some, capture -> capture.origin().rank()));
+        return !ranks.contains(OptionalInt.empty())
+                && ranks.equals(Set.copyOf(
+                        Lists.transform(others, capture -> capture.origin().rank())));
     }
 
     /** Gives the captures that state no rank the lowest free numbers, by host and device. */
     private List<RankData> numbered(List<RankData> captures) {
-        List<RankData> all = new ArrayList<>(
-                captures.stream().filter(capture -> capture.rank() >= 0).toList());
+        List<RankData> all = new ArrayList<>(captures.stream()
+                .filter(capture -> capture.origin().rank().isPresent())
+                .toList());
         Set<Integer> taken = new HashSet<>(Lists.transform(all, RankData::rank));
         List<RankData> nameless = withoutCopies(captures.stream()
-                .filter(capture -> capture.rank() < 0)
+                .filter(capture -> capture.origin().rank().isEmpty())
                 .sorted(Comparator.comparing(
-                                (RankData capture) -> capture.origin().hostId())
-                        .thenComparingInt(capture -> capture.origin().device()))
+                                (RankData capture) -> capture.origin().hostId().orElse(""))
+                        .thenComparingInt(capture -> capture.origin().device().orElse(-1)))
                 .toList());
         int next = 0;
         for (RankData capture : nameless) {
@@ -126,30 +141,22 @@ final class RankAssembly {
             Origin was = capture.origin();
             warnings.add(was.source() + " states no rank; it is called rank " + next
                     + ", by order of host, device and file name.");
-            all.add(new RankData(
-                    new Origin(was.source(), next, was.worldSize(), was.hostId(), was.hostName(), was.device()),
-                    capture.groups(),
-                    capture.steps(),
-                    capture.calls(),
-                    capture.compute(),
-                    capture.slices(),
-                    capture.links(),
-                    capture.warnings()));
+            RankData numbered = capture.numbered(next);
+            places.put(numbered, places.get(capture));
+            all.add(numbered);
         }
         return all;
     }
 
     private RankData joined(List<RankData> captures) {
-        if (captures.size() == 1) {
-            return captures.get(0);
-        }
+
         List<RankData> windows = new ArrayList<>(withoutCopies(captures));
-        windows.sort(Comparator.comparingLong(Windows::start));
+        windows.sort(Comparator.comparingLong(CaptureWindows::start));
         Set<Integer> steps = new HashSet<>();
         for (int i = 0; i < windows.size(); i++) {
             boolean repeats =
                     !Collections.disjoint(steps, Lists.transform(windows.get(i).steps(), Step::number));
-            if (i > 0 && (repeats || Windows.start(windows.get(i)) < Windows.end(windows.get(i - 1)))) {
+            if (i > 0 && (repeats || CaptureWindows.start(windows.get(i)) < CaptureWindows.end(windows.get(i - 1)))) {
                 throw unrelated(
                         sources(windows.subList(0, i + 1)),
                         "each is rank " + windows.get(i).rank()
@@ -157,13 +164,14 @@ final class RankAssembly {
             }
             windows.get(i).steps().forEach(step -> steps.add(step.number()));
         }
-        return windows.size() == 1 ? windows.get(0) : Windows.join(windows);
+        windows.forEach(window -> sources.put(window.rank(), requireNonNull(places.get(window))));
+        return windows.size() == 1 ? windows.get(0) : CaptureWindows.join(windows);
     }
 
     private List<RankData> withoutCopies(List<RankData> captures) {
-        Map<List<Object>, RankData> distinct = new LinkedHashMap<>();
+        Map<CaptureWindows.Identity, RankData> distinct = new LinkedHashMap<>();
         for (RankData capture : captures) {
-            RankData first = distinct.putIfAbsent(Windows.fingerprint(capture), capture);
+            RankData first = distinct.putIfAbsent(CaptureWindows.Identity.of(capture), capture);
             if (first != null) {
                 warnings.add(capture.origin().source() + " is a copy of "
                         + first.origin().source() + " and is ignored.");

@@ -1,9 +1,6 @@
 package dev.rankscope.core.data;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
-
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableSortedSet;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
@@ -11,10 +8,8 @@ import dev.rankscope.core.internal.Workers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.OptionalInt;
 
 /**
  * Takes one rank's events in any order, and turns them into {@link RankData}. Not thread-safe.
@@ -29,26 +24,22 @@ public final class RankRecorder {
     /** Rank numbers are below this. */
     public static final int MAX_RANKS = 1 << 20;
 
+    private static final Track SOME_STREAM = new Track.DeviceStream(0, 0);
     private static final long LONGEST = Duration.ofDays(30).toNanos();
     private static final long LATEST = Long.MAX_VALUE / 2;
 
     private final String source;
+    private final Needs needs;
     private final boolean keepsCalls;
     private final boolean keepsKernels;
-    private final Map<String, Group> groups = new LinkedHashMap<>();
-    private final List<Step> steps = new ArrayList<>();
-    private final CallLog calls = new CallLog();
-    private final KernelLog kernels = new KernelLog();
-    private final SliceLog slices;
-    private final List<Link> links = new ArrayList<>();
+    private final Recording recording;
     private final List<String> warnings = new ArrayList<>();
     private int rank = -1;
     private int worldSize;
     private int device = -1;
     private String hostId = "";
     private String hostName = "";
-    private boolean onCpu;
-    private long origin;
+
     private long impossible;
     private int events;
 
@@ -56,8 +47,9 @@ public final class RankRecorder {
     public RankRecorder(String source, Needs needs) {
         this.source = source;
         this.keepsCalls = needs.has(Needs.Part.CALLS);
-        this.keepsKernels = needs.has(Needs.Part.COMPUTE);
-        this.slices = new SliceLog(needs);
+        this.keepsKernels = needs.has(Needs.Part.COMPUTE) || needs.has(Needs.Part.KERNELS);
+        this.needs = needs;
+        this.recording = new Recording(source);
     }
 
     /** Sets the global rank. */
@@ -92,59 +84,120 @@ public final class RankRecorder {
     /** Says that the job has no device, so that host operators are its compute. */
     @CanIgnoreReturnValue
     public RankRecorder computesOnCpu() {
-        onCpu = true;
+        recording.onCpu = true;
         return this;
     }
 
     /** Adds a constant to every time, whether recorded before or after. */
     @CanIgnoreReturnValue
     public RankRecorder timeOrigin(long nanos) {
-        origin = Math.max(-LATEST, Math.min(LATEST, nanos));
+        recording.origin = Math.max(-LATEST, Math.min(LATEST, nanos));
         return this;
     }
 
-    /** Declares a group of this rank, with a role such as {@code dp} or none, and all its members. */
+    /** Declares a process group of this rank, with all its members. */
+    @CanIgnoreReturnValue
+    public RankRecorder group(String name, Collection<Integer> ranks) {
+        return group(name, "", ranks);
+    }
+
+    /** Declares a process group of this rank, with a role such as {@code dp}, and all its members. */
     @CanIgnoreReturnValue
     public RankRecorder group(String name, String role, Collection<Integer> ranks) {
-        groups.put(name, new Group(name, role, ImmutableSortedSet.copyOf(ranks)).shared());
+        recording.groups.put(name, Group.of(name, role, ranks));
+        return this;
+    }
+
+    /** Says that the descriptions of communication kernels know a group under another name. */
+    @CanIgnoreReturnValue
+    public RankRecorder groupAlias(String alias, String name) {
+        recording.kernelCalls.alias(alias, name);
+        return this;
+    }
+
+    /** Puts the communication kernels that name no group into this one. */
+    @CanIgnoreReturnValue
+    public RankRecorder defaultGroup(String name) {
+        recording.kernelCalls.defaultGroup(name);
         return this;
     }
 
     /** Marks a training step. */
     @CanIgnoreReturnValue
     public RankRecorder step(int number, long start, long end) {
-        if (accept(start, end)) {
-            steps.add(new Step(number, start, end));
+        if (accept(true, start, end)) {
+            recording.steps.add(new Step(number, start, end));
         }
         return this;
     }
 
-    /** Records a communication call that has no sequence number, from arrival to end. */
+    /** Records a communication call, from arrival to end. */
     @CanIgnoreReturnValue
     public RankRecorder call(CallKind kind, long start, long end) {
-        return call(kind, Calls.UNNUMBERED, start, start, end);
+        return call(kind, OptionalInt.empty(), Launch.UNKNOWN, start, end);
     }
 
-    /** Records a communication call. It belongs to the step in which the host launched it. */
+    /** Records a communication call, with its number within its group and its launch. */
     @CanIgnoreReturnValue
-    public RankRecorder call(CallKind kind, int sequence, long launch, long start, long end) {
-        if (keepsCalls && accept(start, end)) {
-            calls.add(kind, sequence, launch, start, end);
+    public RankRecorder call(CallKind kind, OptionalInt sequence, Launch launch, long start, long end) {
+        if (accept(keepsCalls, start, end)) {
+            recording.calls.add(kind, sequence.orElse(Calls.UNNUMBERED), launch, start, end);
         }
         return this;
     }
 
-    /** Records device work other than communication. */
+    /** Records a kernel. One that is named like a communication library's becomes a call. */
     @CanIgnoreReturnValue
     public RankRecorder kernel(String name, long start, long end) {
-        return kernel(name, start, start, end);
+        return kernel(name, SOME_STREAM, Launch.UNKNOWN, start, end);
     }
 
-    /** Records device work other than communication. It belongs to the step in which the host launched it. */
+    /** Records a kernel with its stream and its launch. One that is named like a communication library's becomes a call. */
     @CanIgnoreReturnValue
-    public RankRecorder kernel(String name, long launch, long start, long end) {
-        if (keepsKernels && accept(start, end)) {
-            kernels.add(name, launch, start, end);
+    public RankRecorder kernel(String name, Track stream, Launch launch, long start, long end) {
+        recording
+                .kernels
+                .categoryOf(name)
+                .ifPresent(category -> deviceWork(category, name, stream, launch, start, end));
+        return this;
+    }
+
+    /** Records a kernel that says which call it runs. The slices around its launch fill in what it leaves out. */
+    @CanIgnoreReturnValue
+    public RankRecorder communicationKernel(
+            String name, CallKind kind, OptionalInt sequence, Track stream, Launch launch, long start, long end) {
+        if (deviceWork(Kernels.Category.COMMUNICATION, name, stream, launch, start, end)) {
+            recording.kernels.describeLatest(
+                    new KernelCalls.Description(kind, sequence.orElse(Calls.UNNUMBERED), start, end));
+        }
+        return this;
+    }
+
+    /** Records a copy or a memset on the device. */
+    @CanIgnoreReturnValue
+    public RankRecorder copy(String name, Track stream, Launch launch, long start, long end) {
+        deviceWork(Kernels.Category.COPY, name, stream, launch, start, end);
+        return this;
+    }
+
+    /** Records a call of the device's runtime, such as {@code cudaLaunchKernel}. Work refers to it with {@link Launch#by}. */
+    @CanIgnoreReturnValue
+    public RankRecorder runtimeCall(String name, long thread, long correlation, long start, long end) {
+        if (accept(keepsCalls || keepsKernels, start, end)) {
+            int row = SliceLog.isWanted(needs, Slices.Category.RUNTIME, name)
+                    ? recording.slices.add(Slices.Category.RUNTIME, name, new Track.HostThread(thread), start, end, -1)
+                    : -1;
+            recording.linker.add(correlation, thread, start, row);
+        }
+        return this;
+    }
+
+    /** Says what the communication kernels are that a thread launches between two moments. */
+    @CanIgnoreReturnValue
+    public RankRecorder describeCalls(CallKind kind, OptionalInt sequence, long thread, long start, long end) {
+        if (keepsCalls) {
+            recording.kernelCalls.describe(
+                    thread, new KernelCalls.Description(kind, sequence.orElse(Calls.UNNUMBERED), start, end));
         }
         return this;
     }
@@ -152,25 +205,31 @@ public final class RankRecorder {
     /** Records a named range on a host thread, such as an annotation. */
     @CanIgnoreReturnValue
     public RankRecorder range(String name, long thread, long start, long end) {
-        return slice(SliceLog.RANGE, name, thread, start, end, -1);
+        return slice(Slices.Category.RANGE, name, thread, start, end, -1);
     }
 
-    /** Records a framework operator, with the sequence number that ties forward to backward, or -1. */
+    /** Records a framework operator. */
+    @CanIgnoreReturnValue
+    public RankRecorder operator(String name, long thread, long start, long end) {
+        return operator(name, thread, start, end, -1);
+    }
+
+    /** Records a framework operator, with the sequence number that ties forward to backward. A negative one is ignored. */
     @CanIgnoreReturnValue
     public RankRecorder operator(String name, long thread, long start, long end, long sequence) {
-        return slice(SliceLog.OPERATOR, name, thread, start, end, sequence);
+        return slice(Slices.Category.OPERATOR, name, thread, start, end, sequence);
     }
 
     /** Records an operator that issues or awaits communication. Neither it nor operators around it are compute. */
     @CanIgnoreReturnValue
     public RankRecorder communicationOperator(String name, long thread, long start, long end) {
-        return slice(SliceLog.COMMUNICATION, name, thread, start, end, -1);
+        return slice(Slices.Category.COMMUNICATION, name, thread, start, end, -1);
     }
 
     /** Records traffic between two ranks. */
     @CanIgnoreReturnValue
     public RankRecorder link(Link link) {
-        links.add(link);
+        recording.links.add(link);
         return this;
     }
 
@@ -183,42 +242,45 @@ public final class RankRecorder {
 
     /** Returns the rank's data, in O(n log n). */
     public RankData build() {
+
         if (rank >= MAX_RANKS || worldSize > MAX_RANKS) {
             throw new InputException(source + " names rank " + rank + " of " + worldSize + ", past the limit of "
                     + MAX_RANKS + " ranks. Check that the file is intact.");
         }
-        ImmutableList<Step> marked = steps.stream()
-                .distinct()
-                .map(step -> new Step(step.number(), step.start() + origin, step.end() + origin))
-                .sorted(Comparator.comparingLong(Step::start))
-                .collect(toImmutableList());
-        SliceLog.Digest host = slices.digest(marked, origin, onCpu);
         ImmutableList.Builder<String> said = ImmutableList.<String>builder().addAll(warnings);
+        RankData.Content content = recording.digest(needs, warning -> said.add(source + ": " + warning));
         if (impossible > 0) {
             said.add(source + ": set aside " + Text.count(impossible, "event") + " with impossible times.");
         }
-        return new RankData(
-                new Origin(source, Math.max(-1, rank), Math.max(0, worldSize), hostId, hostName, device),
-                ImmutableList.copyOf(groups.values()),
-                marked,
-                calls.build(marked, origin),
-                kernels.build(marked, origin, host),
-                host.slices(),
-                ImmutableList.copyOf(links),
-                said.build());
+        return new RankData(new Origin(source, rank, worldSize, hostId, hostName, device), said.build(), content);
     }
 
     @CanIgnoreReturnValue
-    private RankRecorder slice(int sort, String name, long thread, long start, long end, long sequence) {
-        if (slices.wants(sort, name) && accept(start, end)) {
-            slices.add(sort, name, thread, start, end, sequence);
+    private boolean deviceWork(
+            Kernels.Category category, String name, Track stream, Launch launch, long start, long end) {
+        boolean kept = accept(keepsKernels || (keepsCalls && category == Kernels.Category.COMMUNICATION), start, end);
+        if (kept) {
+            recording.kernels.add(category, name, stream, launch, start, end);
+        }
+        return kept;
+    }
+
+    @CanIgnoreReturnValue
+    private RankRecorder slice(
+            Slices.Category category, String name, long thread, long start, long end, long sequence) {
+        if (accept(SliceLog.isWanted(needs, category, name), start, end)) {
+            recording.slices.add(category, name, new Track.HostThread(thread), start, end, sequence);
         }
         return this;
     }
 
-    private boolean accept(long start, long end) {
+    private boolean accept(boolean wanted, long start, long end) {
         if (start < -LATEST || end > LATEST || end < start || end - start > LONGEST) {
-            impossible++;
+            impossible += wanted ? 1 : 0;
+            return false;
+        }
+        recording.saw(start, end);
+        if (!wanted) {
             return false;
         }
         if (++events > MAX_EVENTS) {

@@ -1,23 +1,43 @@
 package dev.rankscope.core.data;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
 
-/**
- * The loaded ranks of one job.
- *
- * @param list one entry for each rank that could be read, by ascending rank
- * @param warnings every loss, repair and inference of the loading
- * @param inputs the files that were read
- */
-public record Ranks(ImmutableList<RankData> list, ImmutableList<String> warnings, ImmutableSet<Path> inputs) {
+/** The loaded ranks of one job. Immutable. */
+public final class Ranks {
+    private final ImmutableList<RankData> list;
+    private final ImmutableList<String> warnings;
+    private final ImmutableSet<Path> inputs;
+    private final ImmutableListMultimap<Integer, Place> places;
+    private final ImmutableSortedSet<Integer> absent;
+
+    /** Where a window of a rank was found: the number of the capture, and its position among that capture's ranks. */
+    record Place(int capture, int position) {}
+
+    Ranks(
+            ImmutableList<RankData> list,
+            ImmutableList<String> warnings,
+            ImmutableSet<Path> inputs,
+            ImmutableListMultimap<Integer, Place> places) {
+        this.list = list;
+        this.warnings = warnings;
+        this.inputs = inputs;
+        this.places = places;
+        absent = absentAmong(list);
+    }
 
     /**
      * Puts captures together: numbers ranks that state no number, drops copies, joins the windows of one rank and
@@ -30,13 +50,57 @@ public record Ranks(ImmutableList<RankData> list, ImmutableList<String> warnings
         return new RankAssembly(name).assemble(outcomes);
     }
 
+    /** Returns an entry for each rank that could be read, by ascending rank. */
+    public ImmutableList<RankData> list() {
+        return list;
+    }
+
+    /** Returns every loss, repair and inference of the loading. */
+    public ImmutableList<String> warnings() {
+        return warnings;
+    }
+
+    /** Returns the files that were read. */
+    public ImmutableSet<Path> inputs() {
+        return inputs;
+    }
+
     /** Returns the ranks that the job is known to have and the profile lacks. */
     public ImmutableSortedSet<Integer> absent() {
+        return absent;
+    }
+
+    /**
+     * Reads one rank again, from its own captures alone.
+     *
+     * @param reader reads the captures with the given numbers, counted as in {@link #of}
+     * @throws IllegalArgumentException if there is no such rank
+     * @throws InputException if its files can no longer be read
+     */
+    public RankData reread(int rank, Function<List<Integer>, List<Capture.Outcome>> reader) {
+        List<Place> where = places.get(rank);
+        checkArgument(!where.isEmpty(), "The profile has no rank %s; it has %s", rank, this);
+        List<Capture.Outcome> outcomes = reader.apply(Lists.transform(where, Place::capture));
+        List<RankData> windows = new ArrayList<>();
+        for (int i = 0; i < where.size(); i++) {
+            Capture.Outcome outcome = outcomes.get(i);
+            if (where.get(i).position >= outcome.ranks().size()) {
+                throw requireNonNullElse(
+                        outcome.failure(),
+                        new InputException("The file of rank " + rank + " has changed. Open the profile again."));
+            }
+            windows.add(outcome.ranks().get(where.get(i).position).numbered(rank));
+        }
+        return windows.size() == 1 ? windows.get(0) : CaptureWindows.join(windows);
+    }
+
+    static ImmutableSortedSet<Integer> absentAmong(List<RankData> list) {
         int size = 0;
         BitSet read = new BitSet();
         for (RankData rank : list) {
             read.set(rank.rank());
-            size = Math.max(size, Math.max(rank.rank() + 1, rank.origin().worldSize()));
+            size = Math.max(
+                    size, Math.max(rank.rank() + 1, rank.origin().worldSize().orElse(0)));
             for (Group group : rank.groups()) {
                 size = Math.max(
                         size,

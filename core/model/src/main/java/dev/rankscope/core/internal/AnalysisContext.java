@@ -2,6 +2,7 @@ package dev.rankscope.core.internal;
 
 import dev.rankscope.core.Progress;
 import dev.rankscope.core.data.Needs;
+import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Ranks;
 import java.util.function.Function;
 
@@ -36,6 +37,11 @@ public final class AnalysisContext {
 
     public Ranks load(Needs needs) {
         return derive(Ranks.class, needs, ranks -> ranks);
+    }
+
+    /** Reads one global rank in more detail, without keeping it or reading the others again. */
+    public RankData read(int rank, Needs needs) {
+        return profile.cache.reread(load(Needs.of()), rank, needs);
     }
 
     /** Returns the one value of a type that is computed from the loaded ranks, and keeps it beside them. */

@@ -1,10 +1,9 @@
 package dev.rankscope.core.internal;
 
+import com.carrotsearch.hppc.ObjectIntHashMap;
 import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Numbers distinct values from 0, in order of first use, so that columns can hold ints.
@@ -12,15 +11,15 @@ import java.util.Map;
  * @param <T> the values
  */
 public final class Ids<T> {
-    private final Map<T, Integer> ids = new HashMap<>();
+    private final ObjectIntHashMap<T> ids = new ObjectIntHashMap<>();
     private final List<T> values = new ArrayList<>();
 
     /** Starts empty. */
     public Ids() {}
 
     public int of(T value) {
-        Integer id = ids.get(value);
-        if (id == null) {
+        int id = ids.getOrDefault(value, -1);
+        if (id < 0) {
             id = values.size();
             ids.put(value, id);
             values.add(value);

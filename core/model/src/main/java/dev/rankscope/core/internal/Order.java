@@ -1,5 +1,6 @@
 package dev.rankscope.core.internal;
 
+import com.carrotsearch.hppc.sorting.IndirectSort;
 import com.google.common.primitives.Longs;
 import java.util.Arrays;
 import java.util.List;
@@ -30,34 +31,13 @@ public final class Order {
     /** Returns the positions 0 to {@code size - 1} in a stable order. Sorted input takes linear time. */
     public static int[] by(int size, IntBinaryOperator compare) {
         int[] order = new int[size];
-        boolean sorted = true;
         for (int i = 0; i < size; i++) {
+            if (i > 0 && compare.applyAsInt(i - 1, i) > 0) {
+                return IndirectSort.mergesort(0, size, compare);
+            }
             order[i] = i;
-            sorted = sorted && (i == 0 || compare.applyAsInt(i - 1, i) <= 0);
-        }
-        if (!sorted) {
-            mergeSort(order, new int[size / 2 + 1], 0, size, compare);
         }
         return order;
-    }
-
-    private static void mergeSort(int[] order, int[] spare, int from, int to, IntBinaryOperator compare) {
-        if (to - from < 2) {
-            return;
-        }
-        int middle = (from + to) >>> 1;
-        mergeSort(order, spare, from, middle, compare);
-        mergeSort(order, spare, middle, to, compare);
-        if (compare.applyAsInt(order[middle - 1], order[middle]) <= 0) {
-            return;
-        }
-        System.arraycopy(order, from, spare, 0, middle - from);
-        int left = 0;
-        int right = middle;
-        for (int out = from; left < middle - from; out++) {
-            order[out] =
-                    right < to && compare.applyAsInt(order[right], spare[left]) < 0 ? order[right++] : spare[left++];
-        }
     }
 
     /** Returns the last position whose key is at most {@code limit}, or -1. Keys must ascend. */

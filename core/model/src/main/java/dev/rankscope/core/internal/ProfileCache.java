@@ -1,7 +1,9 @@
 package dev.rankscope.core.internal;
 
 import dev.rankscope.core.data.Capture;
+import dev.rankscope.core.data.CaptureSource;
 import dev.rankscope.core.data.Needs;
+import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Ranks;
 import java.util.HashMap;
 import java.util.List;
@@ -9,29 +11,31 @@ import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The loaded ranks of a profile and what was derived from them. The copies of one handle share it. Thread-safe. */
 public final class ProfileCache {
-    /** Reads every capture of a profile. */
-    public interface Loader {
-        List<Capture.Outcome> load(Needs needs, AnalysisContext context);
-    }
-
     private final String name;
-    private final Loader loader;
+    private final int captures;
+    private final CaptureSource source;
     private final ReentrantLock lock = new ReentrantLock();
     private final Map<Class<?>, Object> derived = new HashMap<>();
     private Needs loaded = Needs.of();
     private @Nullable Ranks ranks;
 
-    public ProfileCache(String name, Loader loader) {
+    public ProfileCache(String name, int captures, CaptureSource source) {
         this.name = name;
-        this.loader = loader;
+        this.captures = captures;
+        this.source = source;
     }
 
     public String name() {
         return name;
+    }
+
+    RankData reread(Ranks loadedRanks, int rank, Needs needs) {
+        return loadedRanks.reread(rank, chosen -> List.copyOf(source.read(chosen, needs)));
     }
 
     <T> T derive(Class<T> type, Needs needs, AnalysisContext context, Function<Ranks, T> compute) {
@@ -46,7 +50,10 @@ public final class ProfileCache {
                 Needs both = loaded.and(needs);
                 ranks = null; // Two copies of a large profile may not fit.
                 derived.clear();
-                ranks = Ranks.of(name, loader.load(both, context));
+                List<Capture.Outcome> outcomes =
+                        source.read(IntStream.range(0, captures).boxed().toList(), both);
+                ranks = Ranks.of(
+                        name, context.workers().map(context.progress(), "Reading ranks", captures, outcomes::get));
                 loaded = both;
             }
             Object value = derived.get(type);

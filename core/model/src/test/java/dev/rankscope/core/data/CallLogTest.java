@@ -2,6 +2,7 @@ package dev.rankscope.core.data;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rankscope.core.internal.StepFinder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,15 +25,28 @@ class CallLogTest {
                 new ArrayList<>(IntStream.range(0, count).boxed().toList());
         Collections.shuffle(shuffled, new Random(seed));
         CallLog log = new CallLog();
-        shuffled.forEach(i -> log.add(KINDS.get(i % 2), Calls.UNNUMBERED + i, i - 5, i, i + 7));
+        shuffled.forEach(i -> log.add(KINDS.get(i % 2).withBytes(1L << (i % 40)), -i, Launch.at(i - 5), i, i + 7));
 
-        Calls calls = log.build(STEPS, 1_000);
+        Calls calls = log.copy().build(STEPS, 1_000, new LaunchLinker(), row -> row);
 
         assertThat(calls.size()).isEqualTo(count);
         for (int i = 0; i < count; i++) {
-            assertThat(List.of(calls.kind(i), calls.sequence(i), calls.start(i), calls.end(i), calls.step(i)))
+            assertThat(List.of(
+                            calls.kind(i),
+                            calls.sequence(i),
+                            calls.start(i),
+                            calls.end(i),
+                            calls.launch(i),
+                            calls.bytes(i),
+                            calls.hasStep(i) ? calls.step(i) : -1))
                     .isEqualTo(List.of(
-                            KINDS.get(i % 2), Calls.UNNUMBERED + i, 1_000L + i, 1_007L + i, Step.at(STEPS, 995 + i)));
+                            KINDS.get(i % 2),
+                            -i,
+                            1_000L + i,
+                            1_007L + i,
+                            995L + i,
+                            1L << (i % 40),
+                            new StepFinder(STEPS).at(995 + i)));
         }
     }
 }

@@ -1,0 +1,236 @@
+package dev.rankscope.advisor.audit;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import dev.rankscope.advisor.CpuSet;
+import dev.rankscope.advisor.Device;
+import dev.rankscope.advisor.Host;
+import dev.rankscope.advisor.HostThread;
+import dev.rankscope.advisor.Node;
+import dev.rankscope.advisor.Plan;
+import dev.rankscope.advisor.RankBinding;
+import dev.rankscope.advisor.Role;
+import dev.rankscope.advisor.Vendor;
+import dev.rankscope.advisor.export.Exports;
+import dev.rankscope.core.Finding;
+import dev.rankscope.core.FindingKind;
+import dev.rankscope.core.internal.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+
+/** Checks the threads' masks. A thread counts as being on every core that it may run on, siblings included. */
+public final class AuditRules {
+
+    private static final int LISTED_COMMANDS = 6;
+
+    private final Plan plan;
+    private final Host host;
+    private final List<HostThread> threads;
+    private final Map<CpuSet, CpuSet> coresOfMask = new HashMap<>();
+    private final List<Finding> findings = new ArrayList<>();
+
+    public AuditRules(Plan plan) {
+        this.plan = plan;
+        host = plan.host();
+        threads = host.threads().stream()
+                .filter(thread ->
+                        thread.role() != Role.SYSTEM && thread.allowed().intersects(host.online()))
+                .toList();
+    }
+
+    public List<Finding> findings() {
+        List<HostThread> mains = with(Role.MAIN);
+        for (HostThread main : mains) {
+            List<HostThread> sharers = threads.stream()
+                    .filter(other -> !other.equals(main) && other.role() != Role.DATA_LOADER && meet(main, other))
+                    .toList();
+            if (!sharers.isEmpty()) {
+                report(
+                        FindingKind.MAIN_CORE_SHARED,
+                        ImmutableList.<HostThread>builder()
+                                .add(main)
+                                .addAll(sharers)
+                                .build(),
+                        "Main thread " + main.label() + " shares a core with " + labels(sharers) + ".");
+            }
+            List<HostThread> process = threads.stream()
+                    .filter(thread -> thread.pid() == main.pid())
+                    .toList();
+            if (process.size() > 1 && mask(process).size() == 1) {
+                report(
+                        FindingKind.SINGLE_CPU,
+                        process,
+                        "All " + process.size() + " threads of process " + main.pid() + " are confined to CPU "
+                                + mask(process) + ", as OMP_PROC_BIND can cause.");
+            }
+        }
+        with(Role.SQ_TASK).forEach(this::checkQueue);
+        for (Device device : host.devices()) {
+            CpuSet near = host.nodes().stream()
+                    .filter(node -> device.node().equals(OptionalInt.of(node.id())))
+                    .map(Node::cpus)
+                    .findFirst()
+                    .orElse(CpuSet.NONE)
+                    .or(device.localCpus());
+            List<HostThread> remote = threads.stream()
+                    .filter(thread -> deviceOf(thread).equals(Optional.of(device))
+                            && !near.isEmpty()
+                            && !near.containsAll(mask(List.of(thread))))
+                    .toList();
+            if (!remote.isEmpty()) {
+                report(
+                        FindingKind.REMOTE_NODE,
+                        remote,
+                        "Thread " + labels(remote) + " may run on CPUs "
+                                + mask(remote).minus(near) + ", away from device " + device.index() + ".");
+            }
+        }
+        CpuSet dispatch = host.withSiblings(mask(threads.stream()
+                .filter(thread -> thread.role() == Role.MAIN
+                        || thread.role() == Role.SQ_TASK
+                        || thread.name().matches("acl_thread|pt_autograd.*"))
+                .toList()));
+        List<HostThread> loaders = with(Role.DATA_LOADER).stream()
+                .filter(thread -> thread.allowed().intersects(dispatch))
+                .toList();
+        if (!loaders.isEmpty()) {
+            report(
+                    FindingKind.DATALOADER_NOT_ISOLATED,
+                    loaders,
+                    "Data loading in " + labels(loaders) + " may run on the cores that dispatch work.");
+        }
+        checkOverlap(mains);
+        return findings;
+    }
+
+    /** Returns why threads without findings still cannot be called well bound. */
+    public Optional<String> doubt() {
+        String reason = null;
+        if (with(Role.MAIN).isEmpty()
+                || threads.size()
+                        < host.threads().stream()
+                                .filter(thread -> thread.role() != Role.SYSTEM)
+                                .count()) {
+            reason = host.threads().isEmpty()
+                    ? "no threads were given; audit a process id"
+                    : "not every thread's mask is known, and ps shows only the last CPU used; audit a process id";
+        } else if (!host.devices().isEmpty()
+                && host.nodes().size() != 1
+                && with(Role.MAIN).stream()
+                        .anyMatch(main -> deviceOf(main)
+                                .filter(device -> !device.localCpus().isEmpty())
+                                .isEmpty())) {
+            reason = "a process's device, or where that device is, is not known";
+        } else if (!host.devices().isEmpty()
+                && host.devices().get(0).vendor() == Vendor.ASCEND
+                && with(Role.SQ_TASK).isEmpty()) {
+            reason = "no sq_task thread is visible; audit from the host, outside the container";
+        }
+        return Optional.ofNullable(reason);
+    }
+
+    private void checkQueue(HostThread queue) {
+        List<HostThread> crowd = threads.stream()
+                .filter(other -> !other.equals(queue)
+                        && (other.role() == Role.RUNTIME || other.role() == Role.SQ_TASK)
+                        && meet(queue, other))
+                .toList();
+        if (queue.allowed().containsAll(host.online())
+                || deviceOf(queue)
+                        .filter(device ->
+                                !device.localCpus().isEmpty() && queue.allowed().containsAll(device.localCpus()))
+                        .isPresent()) {
+            report(
+                    FindingKind.SQ_TASK_UNBOUND,
+                    List.of(queue),
+                    "Queue thread " + queue.label() + " has no cores of its own.");
+        } else if (!crowd.isEmpty()) {
+            report(
+                    FindingKind.SQ_TASK_CROWDED,
+                    ImmutableList.<HostThread>builder().add(queue).addAll(crowd).build(),
+                    "Queue thread " + queue.label() + " shares its cores with " + labels(crowd) + ".");
+        }
+    }
+
+    private void checkOverlap(List<HostThread> mains) {
+        Map<HostThread, CpuSet> cores = Maps.toMap(
+                mains,
+                main -> host.withSiblings(mask(threads.stream()
+                        .filter(thread -> thread.pid() == main.pid() && thread.role() != Role.DATA_LOADER)
+                        .toList())));
+        Set<Integer> overlapping = mains.stream()
+                .filter(main -> cores.entrySet().stream()
+                        .anyMatch(other -> !other.getKey().equals(main)
+                                && other.getValue().intersects(requireNonNull(cores.get(main)))))
+                .map(HostThread::pid)
+                .collect(toImmutableSet());
+        if (!overlapping.isEmpty()) {
+            report(
+                    FindingKind.OVERLAPPING_RANKS,
+                    threads.stream()
+                            .filter(thread -> overlapping.contains(thread.pid()))
+                            .toList(),
+                    "Processes " + Text.some(overlapping) + " may run on each other's cores.");
+        }
+    }
+
+    private void report(FindingKind kind, List<HostThread> concerned, String summary) {
+        List<String> commands = Exports.PINNING_ORDER.stream()
+                .flatMap(role -> concerned.stream().filter(thread -> thread.role() == role))
+                .flatMap(thread -> plan
+                        .cpusOf(thread)
+                        .filter(cpus -> !cpus.equals(thread.allowed()))
+                        .map(cpus -> Exports.taskset(cpus, thread))
+                        .stream())
+                .toList();
+        String remedy = commands.isEmpty()
+                ? "The plan cannot mend it: allow the job more cores, or say which device the process drives."
+                : commands.size() > LISTED_COMMANDS
+                        ? "Run the plan's script (Export.SCRIPT), which has these " + commands.size()
+                                + " taskset commands."
+                        : String.join("; ", commands);
+        findings.add(Finding.of(
+                        kind,
+                        concerned.stream()
+                                .flatMap(thread -> plan.rankOf(thread).stream())
+                                .map(RankBinding::rank)
+                                .toList(),
+                        summary,
+                        remedy)
+                .withDetail("tids", Lists.transform(concerned, HostThread::tid))
+                .withDetail("commands", commands));
+    }
+
+    private Optional<Device> deviceOf(HostThread thread) {
+        return thread.device().isPresent()
+                ? host.devices().stream()
+                        .filter(device -> device.index() == thread.device().getAsInt())
+                        .findFirst()
+                : plan.rankOf(thread).flatMap(RankBinding::device);
+    }
+
+    private boolean meet(HostThread one, HostThread other) {
+        return coresOfMask.computeIfAbsent(one.allowed(), host::withSiblings).intersects(other.allowed());
+    }
+
+    private List<HostThread> with(Role role) {
+        return threads.stream().filter(thread -> thread.role() == role).toList();
+    }
+
+    private CpuSet mask(List<HostThread> some) {
+        return CpuSet.union(Lists.transform(some, HostThread::allowed)).and(host.online());
+    }
+
+    private static String labels(List<HostThread> some) {
+        return Text.some(Lists.transform(some, HostThread::label));
+    }
+}

@@ -1,0 +1,63 @@
+package dev.rankscope.formats.kineto;
+
+import com.google.common.base.Splitter;
+import com.google.common.math.LongMath;
+import dev.rankscope.core.data.CallKind;
+import dev.rankscope.core.internal.Tree;
+import dev.rankscope.formats.DataTypes;
+import dev.rankscope.formats.chrome.TraceEvent;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+
+/** Reads what one event says of a communication call. */
+final class Messages {
+    private final KinetoGroups groups;
+    private final Map<String, CallKind> byType = new HashMap<>();
+
+    Messages(KinetoGroups groups) {
+        this.groups = groups;
+    }
+
+    /** Reads the arguments that kernels and {@code record_param_comms} slices carry. */
+    CallKind ofArguments(TraceEvent event) {
+        String type = event.argument("Collective name").text();
+        long elements = Math.max(
+                event.argument("In msg nelems").number(-1),
+                event.argument("Out msg nelems").number(-1));
+        return kind(type)
+                .inGroup(groups.of(event))
+                .withBytes(DataTypes.bytes(elements, event.argument("dtype").text()))
+                .withPeer(event.argument(type.equals("send") ? "Dst Rank" : "Src Rank")
+                        .integer(-1));
+    }
+
+    static OptionalInt sequence(TraceEvent event) {
+        int number = event.argument("Seq").integer(Integer.MIN_VALUE);
+        return number == Integer.MIN_VALUE ? OptionalInt.empty() : OptionalInt.of(number);
+    }
+
+    /** Reads a range such as {@code nccl:all_reduce}. The peer in {@code nccl:recv 1<-0} is not a global rank. */
+    CallKind ofRange(TraceEvent event) {
+        String type = Splitter.on(' ')
+                .split(event.name.substring(event.name.indexOf(':') + 1))
+                .iterator()
+                .next();
+        List<Tree> shapes = event.argument("Input Dims").items();
+        List<Tree> types = event.argument("Input type").items();
+        if (shapes.isEmpty() || types.isEmpty()) {
+            return kind(type);
+        }
+        long elements = shapes.get(0).items().stream()
+                .mapToLong(size -> size.number(-1))
+                .reduce(1, (a, b) -> a < 0 || b < 0 ? -1 : LongMath.saturatedMultiply(a, b));
+        return kind(type).withBytes(DataTypes.bytes(elements, types.get(0).text()));
+    }
+
+    private CallKind kind(String type) {
+        return type.isEmpty() || type.equals("coalesced")
+                ? CallKind.UNKNOWN
+                : byType.computeIfAbsent(type, CallKind::of);
+    }
+}

@@ -1,0 +1,5 @@
+/** Opens SQLite files without changing them. */
+@NullMarked
+package dev.rankscope.formats.sqlite;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,66 @@
+package dev.rankscope.core.data;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+import com.google.common.collect.ImmutableList;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** One rank's raw events. Sorting, linking, nesting and the assignment to steps happen here, once for all formats. */
+final class Recording {
+    final Map<String, Group> groups = new LinkedHashMap<>();
+    final List<Step> steps = new ArrayList<>();
+    final CallLog calls = new CallLog();
+    final KernelCalls kernelCalls = new KernelCalls();
+    final KernelLog kernels;
+    final SliceLog slices;
+    final LaunchLinker linker = new LaunchLinker();
+    final List<Link> links = new ArrayList<>();
+    long origin;
+    boolean onCpu;
+
+    private long first = Long.MAX_VALUE;
+    private long last = Long.MIN_VALUE;
+    private long fingerprint;
+
+    Recording(String source) {
+        kernels = new KernelLog(source);
+        slices = new SliceLog(source);
+    }
+
+    /** Notes an event, kept or not. */
+    void saw(long start, long end) {
+        first = Math.min(first, start);
+        last = Math.max(last, end);
+        fingerprint += 31 * start + end;
+    }
+
+    /** Leaves the events as they are, so that more can follow. */
+    RankData.Content digest(Needs needs, Consumer<String> warnings) {
+        ImmutableList<Step> marked = steps.stream()
+                .distinct()
+                .map(step -> new Step(step.number(), step.start() + origin, step.end() + origin))
+                .sorted(Comparator.comparingLong(Step::start))
+                .collect(toImmutableList());
+        SliceLog.Digest host = slices.digest(needs, marked, origin, onCpu);
+        CallLog all = new CallLog();
+        if (needs.has(Needs.Part.CALLS)) {
+            all = calls.copy();
+            kernelCalls.addTo(all, kernels.communication(), linker, warnings);
+        }
+        return new RankData.Content(
+                ImmutableList.copyOf(groups.values()),
+                marked,
+                Intervals.union(first <= last ? 1 : 0, i -> first + origin, i -> last + origin),
+                all.build(marked, origin, linker, host.keptRow()),
+                kernels.digest(needs.has(Needs.Part.COMPUTE), marked, origin, linker, host),
+                kernels.table(needs.has(Needs.Part.KERNELS), origin, linker, host.keptRow()),
+                host.slices(),
+                ImmutableList.copyOf(links),
+                fingerprint);
+    }
+}

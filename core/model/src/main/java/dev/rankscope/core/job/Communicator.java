@@ -1,0 +1,45 @@
+package dev.rankscope.core.job;
+
+import com.google.common.collect.ImmutableSortedSet;
+import java.util.Collections;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** A process group as the job uses it, declared or inferred. Compared by identity, and not changed once the job is aligned. */
+public final class Communicator {
+    final SortedSet<Integer> callers = new TreeSet<>();
+
+    private final String name;
+    private final String role;
+    private final ImmutableSortedSet<Integer> declared;
+
+    Communicator(String name, String role, ImmutableSortedSet<Integer> declared) {
+        this.name = name;
+        this.role = role;
+        this.declared = declared;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Returns its role, which is empty if the profile states none. */
+    public String role() {
+        return role;
+    }
+
+    /** Returns the global ranks that the profile says belong to it; none if it does not say. */
+    public ImmutableSortedSet<Integer> declared() {
+        return declared;
+    }
+
+    /** Returns the positions of the loaded ranks that made calls in it. */
+    public SortedSet<Integer> callers() {
+        return Collections.unmodifiableSortedSet(callers);
+    }
+
+    /** Returns the name, with the role where there is one. */
+    public String label() {
+        return role.isEmpty() ? name : name + " (" + role + ")";
+    }
+}

@@ -1,0 +1,236 @@
+package dev.rankscope.core.job;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import dev.rankscope.core.data.CallKind;
+import dev.rankscope.core.data.Group;
+import dev.rankscope.core.data.RankData;
+import dev.rankscope.core.data.Track;
+import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Workers;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Says which group each call belongs to: by name, or for unnamed ones by whose calls end together. */
+final class GroupInference {
+    private static final int SAMPLE = 256;
+
+    /** Calls without a group name that share a stream or thread. */
+    private record Lane(Optional<Track> track, boolean pointToPoint) {
+        static Lane of(CallKind kind) {
+            return new Lane(kind.pointToPoint() ? Optional.empty() : kind.track(), kind.pointToPoint());
+        }
+    }
+
+    /** A lane of collectives, with a sample of its commonest type. */
+    private record Candidate(Lane lane, String type, int calls, CallSequence sample) {}
+
+    private record Likeness(Candidate candidate, long jitter, long worst) {}
+
+    private final Workers workers;
+    private final List<RankData> ranks;
+    private final Set<Integer> loaded;
+    private final Map<String, Map<Set<Integer>, Communicator>> byName = new HashMap<>();
+    private final List<Map<String, Communicator>> named = new ArrayList<>();
+    private final List<Map<Lane, Communicator>> unnamed = new ArrayList<>();
+    private final List<List<Candidate>> open = new ArrayList<>();
+    private final Set<Communicator> inferred = new LinkedHashSet<>();
+    private final Communicator strayPointToPoint = new Communicator("point-to-point", "", ImmutableSortedSet.of());
+
+    GroupInference(Workers workers, List<RankData> ranks) {
+        this.workers = workers;
+        this.ranks = ranks;
+        loaded = Set.copyOf(Lists.transform(ranks, RankData::rank));
+        // Sub-groups of a device mesh can share a name, so the members are part of the key.
+        for (RankData rank : ranks) {
+            for (Group group : rank.groups()) {
+                byName.computeIfAbsent(group.name(), name -> new LinkedHashMap<>())
+                        .computeIfAbsent(
+                                group.ranks(),
+                                members -> new Communicator(
+                                        group.name(), group.role().orElse(""), group.ranks()));
+            }
+        }
+        for (int rank = 0; rank < ranks.size(); rank++) {
+            named.add(new HashMap<>());
+            unnamed.add(new HashMap<>());
+            open.add(candidates(rank));
+        }
+        // A lane whose partners are all absent would latch on to strangers, so ranks that may have one go last.
+        for (int rank :
+                Order.by(ranks.size(), position -> orphanedGroup(position).isPresent() ? 1 : 0)) {
+            while (!open.get(rank).isEmpty()) {
+                infer(rank, open.get(rank).get(0));
+            }
+        }
+    }
+
+    Communicator of(int rank, CallKind kind) {
+        Communicator group = kind.group().isEmpty()
+                ? unnamed.get(rank).getOrDefault(Lane.of(kind), strayPointToPoint)
+                : named.get(rank)
+                        .computeIfAbsent(
+                                kind.group().get(),
+                                name -> lookUp(name, ranks.get(rank).rank()));
+        group.callers.add(rank);
+        return group;
+    }
+
+    /** Returns the groups whose calls named none. */
+    Set<Communicator> inferred() {
+        return inferred;
+    }
+
+    private Communicator lookUp(String name, int globalRank) {
+        Map<Set<Integer>, Communicator> namesakes = byName.computeIfAbsent(name, key -> new LinkedHashMap<>());
+        return namesakes.values().stream()
+                .filter(group -> group.declared().contains(globalRank))
+                .findFirst()
+                .orElseGet(() -> namesakes.computeIfAbsent(
+                        Set.of(), none -> new Communicator(name, "", ImmutableSortedSet.of())));
+    }
+
+    private List<Candidate> candidates(int rank) {
+        Map<Lane, Candidate> lanes = new LinkedHashMap<>();
+        if (ranks.get(rank).calls().kinds().stream()
+                .anyMatch(kind -> kind.group().isEmpty())) {
+            for (CallSequence sequence : CallSequence.split(
+                            rank, ranks.get(rank), kind -> List.of(kind.group(), Lane.of(kind), kind.type()))
+                    .values()) {
+                CallKind kind = sequence.kind(0);
+                if (kind.group().isEmpty() && !kind.pointToPoint()) {
+                    lanes.merge(
+                            Lane.of(kind),
+                            new Candidate(Lane.of(kind), kind.type(), sequence.size(), sequence.head(SAMPLE)),
+                            GroupInference::commoner);
+                }
+            }
+        }
+        List<Candidate> sorted = new ArrayList<>(lanes.values());
+        sorted.sort(Comparator.comparingInt(Candidate::calls).reversed());
+        return sorted;
+    }
+
+    /** Prefers the earlier name among types that are about as common, so that one lost call changes nothing. */
+    private static Candidate commoner(Candidate a, Candidate b) {
+        boolean close = 4L * Math.min(a.calls, b.calls) >= 3L * Math.max(a.calls, b.calls);
+        return (close ? a.type.compareTo(b.type) < 0 : a.calls > b.calls) ? a : b;
+    }
+
+    private void infer(int rank, Candidate seed) {
+        List<Group> declared = ranks.get(rank).groups();
+        int[] others = IntStream.range(0, ranks.size())
+                .filter(other -> other != rank && !open.get(other).isEmpty())
+                .filter(other -> declared.isEmpty()
+                        || declared.stream()
+                                .anyMatch(group ->
+                                        group.ranks().contains(ranks.get(other).rank())))
+                .toArray();
+        List<Optional<Likeness>> closest = workers.map(
+                others.length,
+                i -> open.get(others[i]).stream()
+                        .flatMap(candidate -> compare(seed, candidate).stream())
+                        .min(Comparator.comparingLong(likeness -> likeness.jitter + likeness.worst)));
+        Map<Integer, Likeness> alike = new LinkedHashMap<>();
+        closest.stream()
+                .flatMap(Optional::stream)
+                .forEachOrdered(best -> alike.put(best.candidate.sample.data.rank(), best));
+        Optional<Group> home = bestDeclared(rank, alike).or(() -> orphanedGroup(rank));
+        Communicator group = home.map(
+                        found -> lookUp(found.name(), ranks.get(rank).rank()))
+                .orElseGet(() -> new Communicator("inferred-" + (inferred.size() + 1), "", ImmutableSortedSet.of()));
+        long limit = home.isPresent() ? Long.MAX_VALUE : closestCluster(seed, alike.values());
+        inferred.add(group);
+        assign(seed, group);
+        alike.forEach((global, likeness) -> {
+            if (likeness.worst <= limit
+                    && home.map(found -> found.ranks().contains(global)).orElse(true)) {
+                assign(likeness.candidate, group);
+            }
+        });
+    }
+
+    /** Returns a declared group, still without a lane, of which this rank is the only member that was read. */
+    private Optional<Group> orphanedGroup(int rank) {
+        return ranks.get(rank).groups().stream()
+                .filter(group -> group.ranks().size() > 1
+                        && group.ranks().stream()
+                                        .filter(loaded::contains)
+                                        .limit(2)
+                                        .count()
+                                == 1)
+                .filter(group -> !unnamed.get(rank)
+                        .containsValue(lookUp(group.name(), ranks.get(rank).rank())))
+                .findFirst();
+    }
+
+    private void assign(Candidate candidate, Communicator group) {
+        open.get(candidate.sample.position).remove(candidate);
+        unnamed.get(candidate.sample.position).put(candidate.lane, group);
+    }
+
+    private static Optional<Likeness> compare(Candidate seed, Candidate other) {
+        if (!seed.type.equals(other.type)) {
+            return Optional.empty();
+        }
+        SequenceAligner aligner = new SequenceAligner(seed.sample, other.sample);
+        SequenceAligner.Fit fit = aligner.bestFit();
+        // True members are inside each call at the same time.
+        boolean together = 3 * aligner.byEndTimes(fit).pairs > 2 * fit.calls()
+                && 4 * fit.calls() >= Math.max(seed.sample.size(), other.sample.size());
+        return together ? Optional.of(new Likeness(other, fit.jitter(), fit.worst())) : Optional.empty();
+    }
+
+    /** Returns the declared group whose members agree best. Any part of the right group agrees too, so size counts. */
+    private Optional<Group> bestDeclared(int rank, Map<Integer, Likeness> alike) {
+        Map<Group, Long> jitters = new LinkedHashMap<>();
+        for (Group group : ranks.get(rank).groups()) {
+            long[] members = group.ranks().stream()
+                    .filter(alike::containsKey)
+                    .mapToLong(member -> requireNonNull(alike.get(member)).jitter)
+                    .toArray();
+            boolean taken = unnamed.get(rank)
+                    .containsValue(lookUp(group.name(), ranks.get(rank).rank()));
+            if (members.length > 0
+                    && 3 * members.length
+                            > 2 * (Sets.intersection(group.ranks(), loaded).size() - 1)) {
+                jitters.put(group, (Order.select(members, members.length * 3 / 4) + 1_000) * (taken ? 4 : 1));
+            }
+        }
+        long best = jitters.values().stream().min(Long::compare).orElse(0L);
+        return jitters.entrySet().stream()
+                .filter(entry -> entry.getValue() <= 2 * best)
+                .map(Map.Entry::getKey)
+                .max(Comparator.comparingInt(group -> group.ranks().size()));
+    }
+
+    /**
+     * Returns the worst disagreement up to which lanes are members: the last before a wide gap. Sibling groups keep
+     * pace through a burst of calls, and part only between bursts.
+     */
+    private static long closestCluster(Candidate seed, Collection<Likeness> alike) {
+        long[] durations = IntStream.range(0, seed.sample.size())
+                .mapToLong(seed.sample::duration)
+                .toArray();
+        long floor = Math.max(3_000, Order.select(durations, durations.length / 4) / 200);
+        long[] jitters = alike.stream().mapToLong(Likeness::worst).sorted().toArray();
+        for (int i = 0; i + 1 < jitters.length; i++) {
+            if (jitters[i + 1] > 4 * Math.max(floor, jitters[i])) {
+                return jitters[i];
+            }
+        }
+        return Long.MAX_VALUE;
+    }
+}

@@ -1,0 +1,5 @@
+/** Reads job logs. */
+@NullMarked
+package dev.rankscope.scheduling.log;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,146 @@
+package dev.rankscope.collectives.explain;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Lists;
+import dev.rankscope.collectives.Fault;
+import dev.rankscope.collectives.RankTime;
+import dev.rankscope.collectives.detect.Detector;
+import dev.rankscope.collectives.detect.Doubt;
+import dev.rankscope.collectives.detect.Outcome;
+import dev.rankscope.collectives.detect.Suspect;
+import dev.rankscope.collectives.measure.BaselineChanges;
+import dev.rankscope.collectives.measure.Evidence;
+import dev.rankscope.collectives.measure.Sensitivity;
+import dev.rankscope.collectives.measure.StepTimes;
+import dev.rankscope.collectives.measure.Thresholds;
+import dev.rankscope.core.FindingKind;
+import dev.rankscope.core.Result;
+import dev.rankscope.core.Table;
+import dev.rankscope.core.Verdict;
+import dev.rankscope.core.internal.Workers;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Runs the detectors, prices what they find, and folds their outcomes into a verdict. */
+public final class Diagnoser {
+    private Diagnoser() {}
+
+    /** Everything that a diagnosis holds. */
+    public record Conclusion(
+            Result.Builder content,
+            ImmutableList<Fault> faults,
+            ImmutableSortedMap<Integer, RankTime> ranks,
+            Optional<Duration> stepTime,
+            Optional<Duration> jointSaving,
+            OptionalDouble detectable) {}
+
+    private record Priced(Fault fault, double weight) {}
+
+    public static Conclusion diagnose(Workers workers, Evidence evidence) {
+        Outcome outcome = Outcome.CLEAR;
+        for (Detector detector : Detector.all()) {
+            outcome = outcome.and(detector.detect(evidence, outcome));
+        }
+        // A regression is about another run, so no replay of this one prices it.
+        ImmutableList<Suspect> suspects = outcome.suspects().stream()
+                .filter(suspect -> suspect.kind() != FindingKind.REGRESSION)
+                .sorted(Comparator.comparingDouble(suspect -> -suspect.delay()))
+                .collect(toImmutableList());
+        StepTimes times = evidence.times();
+        Prices prices = new Prices(workers, times, suspects, outcome);
+        WaitGraph graph = new WaitGraph(workers, evidence);
+        List<List<WaitGraph.Edge>> spreads = suspects.stream()
+                .map(suspect -> graph.spread(suspect.sources(), suspect.delay()))
+                .toList();
+        ImmutableList<Fault> faults = Stream.concat(
+                        outcome.suspects().stream()
+                                .filter(suspect -> suspect.kind() == FindingKind.REGRESSION)
+                                .map(suspect -> FindingText.of(times, suspect, List.of(), Optional.empty())),
+                        costliestFirst(times, suspects, spreads, prices))
+                .collect(toImmutableList());
+        double stepTime = prices.stepTime().orElse(times.stepTime());
+        Sensitivity sensitivity = Sensitivity.of(evidence);
+        Optional<Doubt> doubt = outcome.doubts().stream().min(Comparator.comparing(Doubt::reason));
+        Verdict verdict = hasProblems(faults, suspects, prices, stepTime)
+                ? Verdict.PROBLEMS
+                : doubt.isPresent() ? Verdict.INCONCLUSIVE : Verdict.HEALTHY;
+        String summary = switch (verdict) {
+            case PROBLEMS -> VerdictText.problems(evidence, faults, suspects.size(), prices.joint(), stepTime);
+            case INCONCLUSIVE -> VerdictText.cannotTell(evidence, doubt.orElseThrow());
+            case HEALTHY -> VerdictText.healthy(!faults.isEmpty(), sensitivity.detectable());
+        };
+        Result.Builder result = evidence.job()
+                .result(summary + VerdictText.baseline(evidence))
+                .verdict(verdict)
+                .findings(Lists.transform(faults, Fault::finding))
+                .warnings(VerdictText.warnings(evidence, prices));
+        RankBreakdown breakdown = new RankBreakdown(evidence);
+        breakdown.addTo(result);
+        evidence.changes()
+                .ifPresent(changes -> result.table(table(changes))
+                        .inputs(changes.baseline().job().inputs()));
+        List<WaitGraph.Edge> edges = suspects.isEmpty()
+                ? graph.heaviest()
+                : spreads.stream().flatMap(List::stream).toList();
+        if (!edges.isEmpty()) {
+            result.chart(graph.chart(
+                    edges,
+                    suspects.stream()
+                            .flatMap(suspect -> suspect.sources().stream())
+                            .collect(toImmutableSet())));
+        }
+        return new Conclusion(
+                result,
+                faults,
+                breakdown.byRank(),
+                RankBreakdown.duration(stepTime),
+                prices.joint(),
+                sensitivity.unjudged().isEmpty()
+                        ? OptionalDouble.of(sensitivity.detectable())
+                        : OptionalDouble.empty());
+    }
+
+    private static Stream<Fault> costliestFirst(
+            StepTimes times, List<Suspect> suspects, List<List<WaitGraph.Edge>> spreads, Prices prices) {
+        return IntStream.range(0, suspects.size())
+                .mapToObj(i -> {
+                    Suspect suspect = suspects.get(i);
+                    Optional<Duration> saved = prices.alone(i);
+                    double least =
+                            suspect.isCulprit() || saved.isEmpty() ? Thresholds.EQUAL_CULPRITS * suspect.delay() : 0;
+                    return new Priced(
+                            FindingText.of(times, suspect, spreads.get(i), saved),
+                            Math.max(saved.map(Duration::toNanos).orElse(0L).doubleValue(), least));
+                })
+                .sorted(Comparator.comparingDouble(priced -> -priced.weight))
+                .map(Priced::fault);
+    }
+
+    private static boolean hasProblems(List<Fault> faults, List<Suspect> suspects, Prices prices, double stepTime) {
+        return faults.stream().anyMatch(fault -> fault.kind() != FindingKind.STALL)
+                || (!suspects.isEmpty()
+                        && prices.joint()
+                                        .map(saved -> (double) saved.toNanos())
+                                        .orElse(suspects.get(0).delay())
+                                > Thresholds.COSTLY_STALLS * stepTime);
+    }
+
+    private static Table table(BaselineChanges changes) {
+        return Table.of("baseline_changes", "Changes since the baseline, per step on a typical rank", changes.changes())
+                .column("kind", change -> change.name().sort())
+                .column("name", change -> change.name().name())
+                .duration("baselineNs", change -> Math.round(change.reference()))
+                .duration("currentNs", change -> Math.round(change.current()))
+                .duration("changeNs", change -> Math.round(change.growth()))
+                .build();
+    }
+}

@@ -1,0 +1,131 @@
+package dev.rankscope.collectives.measure;
+
+/** How far each of some peers exceeds the others in one measure, and whether noise could explain it. Immutable. */
+public final class PeerComparison {
+    /** Student's t is normal, for all purposes here, from this many degrees of freedom. */
+    private static final int MANY_DEGREES = 200;
+
+    private final double[][] values;
+    private final int peers;
+    private final int steps;
+    private final double[] centre;
+    private final double[] normal;
+    private final double level;
+    private final double[] usual;
+    private final double noise;
+    private final int normalPeers;
+    private final double critical;
+    private final double spread;
+
+    /** {@code values} has a row for each peer and a column for each step; {@code ranks} is the job's size. */
+    PeerComparison(double[][] values, int ranks) {
+        this.values = values;
+        peers = values.length;
+        steps = values[0].length;
+        centre = Samples.of(steps, step -> {
+            double[] column = Samples.sorted(Samples.of(peers, peer -> values[peer][step]));
+            return column.length < Math.min(2, peers) ? Double.NaN : Samples.trimmedMean(column, Thresholds.PEER_TRIM);
+        });
+        double[] means = Samples.of(peers, peer -> Samples.trimmedMean(fromCentre(peer), Thresholds.STEP_TRIM));
+        // Changes from step to step show the noise whatever the peers' levels.
+        double[] changes = Samples.sorted(Samples.of(peers * Math.max(0, steps - 1), i -> {
+            int step = i / peers;
+            return Math.abs(values[i % peers][step + 1] - centre[step + 1] - values[i % peers][step] + centre[step]);
+        }));
+        noise = noiseIn(changes);
+        critical = Samples.critical(Thresholds.FALSE_ALARM / ranks, (int)
+                Math.round(Thresholds.DEGREES_PER_CHANGE * changes.length * (peers - 1) / peers));
+
+        double highestNormal = Samples.quantile(means, Thresholds.REFERENCE_QUANTILE)
+                + Math.max(
+                        Thresholds.NORMAL_SIGMAS * noise / Math.sqrt(steps),
+                        Thresholds.NORMAL_SHARE * Samples.median(centre));
+        double[] ordinary = Samples.sorted(
+                Samples.of(peers, peer -> means[peer] <= highestNormal || peers == 1 ? means[peer] : Double.NaN));
+        double base = Samples.mean(ordinary);
+        normalPeers = ordinary.length;
+        usual = Samples.of(peers, peer -> means[peer] - base);
+        normal = Samples.of(steps, step -> {
+            double among = Samples.median(
+                    Samples.of(peers, peer -> means[peer] <= highestNormal ? values[peer][step] : Double.NaN));
+            return Double.isNaN(among) || Double.isNaN(centre[step]) ? centre[step] + base : among;
+        });
+        level = Samples.trimmedMean(normal, Thresholds.STEP_TRIM);
+        spread = healthySpread(ranks);
+    }
+
+    private double[] fromCentre(int peer) {
+        return Samples.of(steps, step -> values[peer][step] - centre[step]);
+    }
+
+    /** Clipping keeps spikes out of the estimate. */
+    private double noiseIn(double[] changes) {
+        double scale = Samples.MAD_TO_SIGMA * Samples.median(changes);
+        if (steps >= Thresholds.STEPS_FOR_SPREAD) {
+            // Each odd step spoils two changes but only one distance from the usual, which helps where peers are few.
+            double[] middles = Samples.of(peers, peer -> Samples.median(fromCentre(peer)));
+            double distance = Samples.median(Samples.of(
+                    peers * steps,
+                    i -> Math.abs(values[i % peers][i / peers] - centre[i / peers] - middles[i % peers])));
+            scale = Math.min(scale, Thresholds.SPREAD_ALLOWANCE * Samples.MAD_TO_SIGMA * distance);
+        }
+        double clip = Thresholds.CLIP_SIGMAS * scale;
+        double square = Samples.mean(Samples.of(
+                changes.length, i -> changes[i] > 2 * clip ? Double.NaN : Math.pow(Math.min(clip, changes[i]), 2)));
+        return Math.sqrt((Double.isNaN(square) ? clip * clip : square) / 2 * peers / Math.max(1, peers - 1));
+    }
+
+    /** In a large job, healthy devices differ enough for the slowest to stand out. The faster half shows by how much. */
+    private double healthySpread(int ranks) {
+        if (peers < Thresholds.CROWD || 3 * normalPeers <= 2 * peers) {
+            return 0;
+        }
+        double middle = Samples.median(usual);
+        double below = Samples.quantile(
+                Samples.of(peers, peer -> usual[peer] <= middle ? middle - usual[peer] : Double.NaN), 0.5);
+        return Samples.critical(Thresholds.FALSE_ALARM / ranks, MANY_DEGREES) * Samples.MAD_TO_SIGMA * below;
+    }
+
+    /** Returns what a normal peer takes in a step. */
+    public double normal(int step) {
+        return normal[step];
+    }
+
+    /** Returns what a normal peer takes in a usual step. */
+    public double level() {
+        return level;
+    }
+
+    /** Returns a peer's usual excess over a normal one. */
+    public double usual(int peer) {
+        return usual[peer];
+    }
+
+    /** Returns the deviation of one peer's time in one step. */
+    public double noise() {
+        return noise;
+    }
+
+    /** Returns a peer's excess in each step. */
+    public double[] bySteps(int peer) {
+        return Samples.of(steps, step -> values[peer][step] - normal[step]);
+    }
+
+    /** Returns the smallest lasting excess that counts for a peer, by a one-sided t-test; NaN if it has too few steps. */
+    double threshold(int peer, double floor, double caution) {
+        int known = Samples.count(bySteps(peer));
+        double error = noise * Math.sqrt((Thresholds.TRIMMED_VARIANCE + 1.0 / Math.max(1, normalPeers)) / known);
+        double obvious = Math.max(Thresholds.OBVIOUS_SLOWDOWN * level, Thresholds.OBVIOUS_SIGMAS * error);
+        return known < 2 || peers < 2
+                ? Double.NaN
+                : Math.max(
+                        Math.max(floor, Double.isNaN(spread) ? 0 : spread),
+                        caution * Math.min(critical * error, obvious));
+    }
+
+    /** Returns whether a peer is slower in most steps, by more than {@code floor} and more than noise explains. */
+    boolean isLasting(int peer, double floor, double caution) {
+        double threshold = threshold(peer, floor, caution);
+        return usual[peer] > threshold && Samples.quantile(bySteps(peer), 0.5) > Thresholds.LASTING_MEDIAN * threshold;
+    }
+}

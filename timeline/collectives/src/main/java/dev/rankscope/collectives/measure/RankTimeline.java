@@ -1,0 +1,136 @@
+package dev.rankscope.collectives.measure;
+
+import com.carrotsearch.hppc.LongArrayList;
+import com.google.common.collect.ImmutableList;
+import dev.rankscope.core.data.Calls;
+import dev.rankscope.core.data.Intervals;
+import dev.rankscope.core.data.Step;
+import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.job.AlignedJob;
+import dev.rankscope.core.job.Communicator;
+import java.util.Set;
+
+/**
+ * One rank's time, cut into steps and split into blocked and own. Immutable.
+ *
+ * <p>A rank is blocked while a call is open and nothing computes. The rest is its own, so delay that it inherited
+ * drops out, however many groups it crossed.
+ */
+public final class RankTimeline {
+    private final AlignedJob job;
+    private final int position;
+    private final Calls calls;
+    private final ImmutableList<Step> windows;
+    private final Intervals busy;
+    private final boolean marked;
+    private final Set<Communicator> background;
+
+    /** {@code marked} says that the windows are the rank's marked steps, index for index. */
+    RankTimeline(
+            AlignedJob job,
+            int position,
+            ImmutableList<Step> windows,
+            boolean marked,
+            Intervals busy,
+            Set<Communicator> background) {
+        this.job = job;
+        this.position = position;
+        this.windows = windows;
+        this.marked = marked;
+        this.busy = busy;
+        this.background = background;
+        calls = job.rank(position).calls();
+    }
+
+    public Calls calls() {
+        return calls;
+    }
+
+    /** Returns the steps on the device's time. */
+    public ImmutableList<Step> windows() {
+        return windows;
+    }
+
+    /** Returns when it computed, which is never unless every rank's compute is known. */
+    public Intervals busy() {
+        return busy;
+    }
+
+    boolean isMarked() {
+        return marked;
+    }
+
+    /** Returns the first call that starts at or after a moment. */
+    public int firstCall(long time) {
+        return Order.floor(calls.size(), calls::start, time - 1) + 1;
+    }
+
+    /** Returns when the rank was blocked between two moments. It is not kept, since it is as large as the calls. */
+    public Intervals blocked(long from, long to) {
+        if (background.isEmpty()) {
+            int first = firstCall(from);
+            while (first > 0 && calls.end(first - 1) > from) {
+                first--;
+            }
+            int offset = first;
+            return Intervals.union(firstCall(to) - offset, i -> calls.start(offset + i), i -> calls.end(offset + i))
+                    .minus(busy);
+        }
+        LongArrayList starts = new LongArrayList();
+        LongArrayList ends = new LongArrayList();
+        for (Step window : windows) {
+            if (window.end() > from && window.start() < to) {
+                addBlocked(window, starts, ends);
+            }
+        }
+        return Intervals.union(starts.size(), starts::get, ends::get);
+    }
+
+    /**
+     * With no record of compute, a background call says nothing of what ran beside it. So the rank counts as blocked
+     * from the last moment at which it is known to have worked, alike on all ranks, until the background calls end.
+     */
+    private void addBlocked(Step window, LongArrayList starts, LongArrayList ends) {
+        int first = firstCall(window.start());
+        int last = firstCall(window.end());
+        long cut = Long.MAX_VALUE;
+        long end = Long.MIN_VALUE;
+        long worked = Long.MIN_VALUE;
+        for (int call = first; call < last; call++) {
+            if (background.contains(job.groupOf(position, call))) {
+                cut = end == Long.MIN_VALUE ? calls.start(call) : Math.max(cut, worked);
+                end = Math.max(end, calls.end(call));
+            } else if (!calls.kind(call).pointToPoint()) {
+                worked = calls.end(call);
+            }
+        }
+        boolean usable =
+                end > cut && cut - window.start() > Thresholds.LEAST_VISIBLE_STEP * (window.end() - window.start());
+        for (int call = first; call < last; call++) {
+            if (!usable || !background.contains(job.groupOf(position, call))) {
+                starts.add(calls.start(call));
+                ends.add(calls.end(call));
+            }
+        }
+        if (usable) {
+            starts.add(cut);
+            ends.add(end);
+        }
+    }
+
+    /** Returns the own time of each block of a window, which is cut where its kernels end or else where its calls start. */
+    double[] blocks(int window, boolean byKernel) {
+        Step step = windows.get(window);
+        Intervals blocked = blocked(step.start(), step.end());
+        int first = byKernel ? busy.firstAfter(step.start()) : firstCall(step.start());
+        int count = (byKernel ? busy.firstAfter(step.end()) : firstCall(step.end())) - first;
+        double[] blocks = new double[count + 1];
+        long from = step.start();
+        for (int i = 0; i <= count; i++) {
+            long to = i == count ? step.end() : byKernel ? busy.end(first + i) : calls.start(first + i);
+            blocks[i] = (double) (to - from - blocked.lengthWithin(from, to));
+            from = to;
+        }
+        return blocks;
+    }
+}

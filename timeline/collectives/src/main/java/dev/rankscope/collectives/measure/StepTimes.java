@@ -1,0 +1,204 @@
+package dev.rankscope.collectives.measure;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import dev.rankscope.core.data.Compute;
+import dev.rankscope.core.data.Intervals;
+import dev.rankscope.core.data.RankData;
+import dev.rankscope.core.data.Step;
+import dev.rankscope.core.data.Totals;
+import dev.rankscope.core.internal.Workers;
+import dev.rankscope.core.job.AlignedJob;
+import dev.rankscope.core.job.CallSequence;
+import dev.rankscope.core.job.Communicator;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+
+/** Every rank's time in every step. Immutable. */
+public final class StepTimes {
+    private final AlignedJob job;
+    private final Recorded recorded;
+    private final int[] numbers;
+    private final ImmutableList<RankSteps> ranks;
+    private final double stepTime;
+
+    /** What the profile shows of the ranks' compute. */
+    public enum Recorded {
+        /** Every rank has kernels. */
+        KERNELS,
+        /** No rank has a device, and every rank has operators. */
+        OPERATORS,
+        /** Only some ranks have kernels, so none are used. */
+        SOME_KERNELS,
+        /** There is only communication. */
+        NOTHING;
+
+        static Recorded in(List<RankData> ranks) {
+            boolean onDevice = ranks.stream().anyMatch(rank -> rank.compute().onDevice());
+            boolean everywhere = ranks.stream()
+                    .allMatch(rank ->
+                            rank.compute().busy().size() > 0 && rank.compute().onDevice() == onDevice);
+            return everywhere ? (onDevice ? KERNELS : OPERATORS) : onDevice ? SOME_KERNELS : NOTHING;
+        }
+
+        boolean isCompute() {
+            return this == KERNELS || this == OPERATORS;
+        }
+    }
+
+    private StepTimes(AlignedJob job, Recorded recorded, int[] numbers, ImmutableList<RankSteps> ranks) {
+        this.job = job;
+        this.recorded = recorded;
+        this.numbers = numbers;
+        this.ranks = ranks;
+        stepTime = Samples.median(
+                Samples.of(ranks.size(), rank -> Samples.mean(ranks.get(rank).row(Measure.LENGTH))));
+    }
+
+    static StepTimes of(Workers workers, AlignedJob job, StepRange range) {
+        Recorded recorded = Recorded.in(job.ranks());
+        Set<Communicator> background = recorded.isCompute() ? Set.of() : BackgroundCalls.groupsIn(job);
+        Map<Integer, CallSequence> markers = job.steps().isMarked() ? Map.of() : StepWindows.markers(job);
+        List<RankTimeline> timelines = workers.map(job.size(), rank -> {
+            CallSequence marker = markers.get(rank);
+            return new RankTimeline(
+                    job,
+                    rank,
+                    marker == null
+                            ? StepWindows.marked(job, rank, recorded == Recorded.OPERATORS)
+                            : StepWindows.between(marker),
+                    marker == null,
+                    recorded.isCompute() ? job.rank(rank).compute().busy() : Intervals.NONE,
+                    background);
+        });
+        int[] numbers = timelines.stream()
+                .flatMapToInt(timeline -> timeline.windows().stream().mapToInt(Step::number))
+                .filter(number -> range.contains(Math.max(0, number)))
+                .distinct()
+                .sorted()
+                .toArray();
+        return new StepTimes(
+                job,
+                recorded,
+                numbers,
+                workers.map(job.size(), rank -> new RankSteps(job, rank, timelines.get(rank), numbers)));
+    }
+
+    /** Returns the same times, less each rank's incomplete steps. */
+    StepTimes without(IntFunction<BitSet> incomplete) {
+        return new StepTimes(
+                job,
+                recorded,
+                numbers,
+                IntStream.range(0, ranks())
+                        .mapToObj(rank -> ranks.get(rank).without(incomplete.apply(rank)))
+                        .collect(toImmutableList()));
+    }
+
+    public AlignedJob job() {
+        return job;
+    }
+
+    public Recorded recorded() {
+        return recorded;
+    }
+
+    public boolean hasCompute() {
+        return recorded.isCompute();
+    }
+
+    public boolean hasKernels() {
+        return recorded == Recorded.KERNELS;
+    }
+
+    /** Returns whether the steps of some rank are stand-ins for missing marks. */
+    public boolean hasStandIns() {
+        return ranks.stream().anyMatch(rank -> !rank.timeline.isMarked());
+    }
+
+    public int ranks() {
+        return ranks.size();
+    }
+
+    public int steps() {
+        return numbers.length;
+    }
+
+    /** Returns the job's number for a step. */
+    public int number(int step) {
+        return numbers[step];
+    }
+
+    /** Returns the mean step of the median rank. */
+    public double stepTime() {
+        return stepTime;
+    }
+
+    public RankTimeline timeline(int rank) {
+        return ranks.get(rank).timeline;
+    }
+
+    /** Returns whether a rank's record of a step is complete. */
+    public boolean has(int rank, int step) {
+        return !Double.isNaN(at(Measure.OWN, rank, step));
+    }
+
+    public double at(Measure measure, int rank, int step) {
+        return ranks.get(rank).row(measure)[step];
+    }
+
+    public double[] row(Measure measure, int rank) {
+        return ranks.get(rank).row(measure).clone();
+    }
+
+    public double mean(Measure measure, int rank) {
+        return Samples.mean(ranks.get(rank).row(measure));
+    }
+
+    /** Returns the number of calls that a rank made in a step. */
+    public int calls(int rank, int step) {
+        return ranks.get(rank).calls(step);
+    }
+
+    /** Returns the most calls that a rank made in any step. */
+    public int mostCalls(int rank) {
+        return IntStream.range(0, steps()).map(step -> calls(rank, step)).max().orElse(0);
+    }
+
+    /** Returns a step's index among a rank's windows, or -1. */
+    public int windowIndex(int rank, int step) {
+        return ranks.get(rank).window(step);
+    }
+
+    public Step window(int rank, int step) {
+        return timeline(rank).windows().get(windowIndex(rank, step));
+    }
+
+    /** Returns the own time of each block of a step, which is cut where its kernels end or else where its calls start. */
+    public double[] blocks(int rank, int step, boolean byKernel) {
+        return timeline(rank).blocks(windowIndex(rank, step), byKernel);
+    }
+
+    /** Returns, for each name, its mean time in the chosen steps of a rank. */
+    public Map<String, Double> perStep(int rank, Function<Compute, Totals> which, IntPredicate chosen) {
+        BitSet windows = new BitSet();
+        IntStream.range(0, steps())
+                .filter(step -> has(rank, step) && chosen.test(step))
+                .forEach(step -> windows.set(windowIndex(rank, step)));
+        RankTimeline timeline = timeline(rank);
+        Totals totals = which.apply(job.rank(rank).compute());
+        double count =
+                timeline.isMarked() ? windows.cardinality() : timeline.windows().size() + 1;
+        return ImmutableMap.copyOf(Maps.transformValues(
+                timeline.isMarked() ? totals.inSteps(windows::get) : totals.overall(), total -> total.sum() / count));
+    }
+}

@@ -1,0 +1,113 @@
+package dev.rankscope.collectives.stats;
+
+import com.google.common.collect.ImmutableSortedMap;
+import dev.rankscope.collectives.CallStats;
+import dev.rankscope.core.Table;
+import dev.rankscope.core.internal.Text;
+import dev.rankscope.core.internal.Workers;
+import dev.rankscope.core.job.AlignedJob;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Sums the calls that pass a filter by type, rank, group or step. The calls are visited once for all of these. */
+public final class CallTables {
+    private final Workers workers;
+    private final AlignedJob job;
+    private final CallFilter filter;
+    private final List<List<CallTotals>> totals;
+
+    /**
+     * Statistics by one key, with their table and a sentence on them.
+     *
+     * @param <K> the key
+     */
+    public record Sums<K>(ImmutableSortedMap<K, CallStats> stats, Table table, String summary) {}
+
+    public CallTables(Workers workers, AlignedJob job, CallFilter filter) {
+        this.workers = workers;
+        this.job = job;
+        this.filter = filter;
+        totals = workers.map(job.size(), rank -> CallTotals.of(job, rank, filter));
+    }
+
+    public Sums<String> byType() {
+        return by("type", "type", part -> part.type);
+    }
+
+    public Sums<Integer> byRank() {
+        return by("rank", "rankId", part -> part.rank);
+    }
+
+    public Sums<String> byGroup() {
+        return by("group", "group", part -> part.group);
+    }
+
+    public Sums<Integer> byStep() {
+        return by("step", "step", part -> part.step);
+    }
+
+    public WaitTable waits() {
+        return new WaitTable(job, filter, totals);
+    }
+
+    private <K extends Comparable<K>> Sums<K> by(String noun, String column, Function<CallTotals, K> key) {
+        Map<K, List<CallTotals>> byKey = new HashMap<>();
+        totals.forEach(
+                ofRank -> ofRank.forEach(part -> byKey.computeIfAbsent(key.apply(part), unseen -> new ArrayList<>())
+                        .add(part)));
+        List<Map.Entry<K, List<CallTotals>>> parts = List.copyOf(byKey.entrySet());
+        ImmutableSortedMap<K, CallStats> stats = ImmutableSortedMap.copyOf(workers.map(
+                parts.size(),
+                i -> Map.entry(
+                        parts.get(i).getKey(), CallTotals.sum(parts.get(i).getValue()))));
+        return new Sums<>(stats, table(noun, column, stats), summary(noun, stats));
+    }
+
+    private static <K> Table table(String noun, String column, ImmutableSortedMap<K, CallStats> stats) {
+        return Table.of(
+                        "comm_by_" + noun,
+                        "Communication time by " + noun,
+                        stats.entrySet().asList())
+                .column(column, Map.Entry::getKey)
+                .summary(entry -> entry.getValue().durations())
+                .duration("waitNs", entry -> ifMatched(entry.getValue(), CallStats::waiting))
+                .duration("transferNs", entry -> ifMatched(entry.getValue(), CallStats::transfer))
+                .column(
+                        "bytes",
+                        entry -> entry.getValue().bytes().stream()
+                                .boxed()
+                                .findFirst()
+                                .orElse(null))
+                .column("gbPerS", entry -> entry.getValue().bytesPerSecond().orElse(Double.NaN) / 1e9)
+                .build();
+    }
+
+    private static @Nullable Long ifMatched(CallStats stats, Function<CallStats, Duration> part) {
+        return stats.matched() == 0 ? null : part.apply(stats).toNanos();
+    }
+
+    private <K> String summary(String noun, ImmutableSortedMap<K, CallStats> stats) {
+        long calls = stats.values().stream()
+                .mapToLong(each -> each.durations().count())
+                .sum();
+        double total = stats.values().stream()
+                .mapToDouble(each -> (double) each.durations().sum())
+                .sum();
+        return stats.entrySet().stream()
+                .max(Comparator.comparingLong(
+                        entry -> entry.getValue().durations().sum()))
+                .map(most -> Text.capitalised(noun) + " " + most.getKey() + " has "
+                        + Text.percent(most.getValue().durations().sum() / Math.max(1, total)) + " of the time in "
+                        + Text.count(calls, "communication call") + ".")
+                .orElse(
+                        filter.equals(CallFilter.ALL)
+                                ? "The profile has no communication calls."
+                                : "No communication call passes the filters.");
+    }
+}

@@ -1,0 +1,170 @@
+package dev.rankscope.collectives.whatif;
+
+import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.LongArrayList;
+import dev.rankscope.collectives.measure.RankTimeline;
+import dev.rankscope.collectives.measure.Thresholds;
+import dev.rankscope.core.data.Calls;
+import dev.rankscope.core.data.Intervals;
+import dev.rankscope.core.data.Step;
+import dev.rankscope.core.internal.Order;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One rank's part in a replay: stretches of its own work, between which it launches calls and waits for them. Immutable. */
+final class RankProgram {
+    /** What the rank does after a stretch of work. */
+    enum Action {
+        LAUNCH,
+        WAIT,
+        /** A wait whose cause is unknown or local, and which therefore takes as long as it did. */
+        PAUSE,
+        NEXT_STEP
+    }
+
+    private final List<Action> actions = new ArrayList<>();
+
+    /** For each action: its row or the length of its pause, the own time before it, the busy part of that, and its block. */
+    private final LongArrayList operand = new LongArrayList();
+
+    private final LongArrayList own = new LongArrayList();
+    private final LongArrayList busy = new LongArrayList();
+    private final IntArrayList block = new IntArrayList();
+    private final long unexplained;
+
+    RankProgram(RankTimeline timeline, int rank, List<Step> windows, ReplayRows rows) {
+        Recorder recorder = new Recorder(
+                timeline,
+                windows.get(0).start(),
+                windows.get(windows.size() - 1).end());
+        recorder.walk(rank, windows, rows);
+        unexplained = recorder.unexplained;
+    }
+
+    int size() {
+        return actions.size();
+    }
+
+    Action action(int i) {
+        return actions.get(i);
+    }
+
+    long operand(int i) {
+        return operand.get(i);
+    }
+
+    /** Returns the own time before an action. */
+    long work(int i, Intervention.Scaling scaling) {
+        return scaling.apply(own.get(i), busy.get(i), block.get(i));
+    }
+
+    /** Returns the time that the rank was blocked in calls whose other end is not known. */
+    long unexplained() {
+        return unexplained;
+    }
+
+    /** Measures stretches that follow each other, without searching for each. */
+    private static final class Sweep {
+        private final Intervals intervals;
+        private int next;
+
+        Sweep(Intervals intervals, long from) {
+            this.intervals = intervals;
+            next = intervals.firstAfter(from);
+        }
+
+        long lengthWithin(long from, long to) {
+            long length = 0;
+            for (; next < intervals.size() && intervals.start(next) < to; next++) {
+                length += Math.max(0, Math.min(to, intervals.end(next)) - Math.max(from, intervals.start(next)));
+                if (intervals.end(next) > to) {
+                    break;
+                }
+            }
+            return length;
+        }
+    }
+
+    /** Goes through the rank's calls in order of time, and writes the program. */
+    private final class Recorder {
+        private final Calls calls;
+        private final int first;
+        private final int last;
+        private final Intervals blocked;
+        private final Sweep blockedSweep;
+        private final Sweep busySweep;
+        private long cursor;
+        private int nextBlocked;
+        private int started;
+        private long unexplained;
+
+        Recorder(RankTimeline timeline, long from, long to) {
+            calls = timeline.calls();
+            first = timeline.firstCall(from);
+            last = timeline.firstCall(to);
+            blocked = timeline.blocked(from, to);
+            blockedSweep = new Sweep(blocked, from);
+            busySweep = new Sweep(timeline.busy(), from);
+            cursor = from;
+        }
+
+        void walk(int rank, List<Step> windows, ReplayRows rows) {
+            int[] byEnd = Order.by(last - first, i -> calls.end(first + i));
+            int launched = first;
+            int ended = 0;
+            for (Step window : windows) {
+                cursor = Math.max(cursor, window.start());
+                started = 0;
+                while (true) {
+                    int ending = ended < byEnd.length ? first + byEnd[ended] : last;
+                    boolean endIsOpen = ending < launched;
+                    if (launched < last
+                            && calls.start(launched) < window.end()
+                            && (!endIsOpen || calls.start(launched) < calls.end(ending))) {
+                        int call = launched++;
+                        if (rows.rowOf(rank, call) >= 0 && rows.roleOf(rank, call) != CallRole.QUEUED) {
+                            add(Action.LAUNCH, rows.rowOf(rank, call), calls.start(call));
+                        }
+                        started++;
+                    } else if (endIsOpen && calls.end(ending) <= window.end()) {
+                        ended++;
+                        await(calls.end(ending), rows.rowOf(rank, ending), rows.roleOf(rank, ending));
+                    } else {
+                        break;
+                    }
+                }
+                add(Action.NEXT_STEP, 0, window.end());
+            }
+        }
+
+        /** Communication that ended while the rank computed held nothing up, and costs nothing. */
+        private void await(long end, int row, CallRole role) {
+            while (nextBlocked + 1 < blocked.size() && blocked.start(nextBlocked + 1) < end) {
+                nextBlocked++;
+            }
+            if (blocked.size() == 0
+                    || end <= blocked.start(nextBlocked)
+                    || end - blocked.end(nextBlocked)
+                            > Thresholds.LATE_END * (blocked.end(nextBlocked) - blocked.start(nextBlocked))) {
+                return;
+            }
+            if (row >= 0 && role != CallRole.INDEPENDENT) {
+                add(Action.WAIT, row, end);
+            } else {
+                long pause = blocked.lengthWithin(cursor, end);
+                unexplained += row < 0 ? pause : 0;
+                add(Action.PAUSE, pause, end);
+            }
+        }
+
+        private void add(Action action, long value, long time) {
+            long until = Math.max(cursor, time);
+            actions.add(action);
+            operand.add(value);
+            block.add(started);
+            own.add(until - cursor - blockedSweep.lengthWithin(cursor, until));
+            busy.add(busySweep.lengthWithin(cursor, until));
+            cursor = until;
+        }
+    }
+}
