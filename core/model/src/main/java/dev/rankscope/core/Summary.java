@@ -2,7 +2,7 @@ package dev.rankscope.core;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import java.util.List;
 
 /**
@@ -50,7 +50,7 @@ public record Summary(
             }
         }
         double deviation = count == 1 ? 0 : Math.sqrt(squares / (count - 1));
-        double[] quartiles = Order.quartiles(parts, count, min, max);
+        double[] quartiles = Quantile.quartiles(parts, count, min, max);
         return new Summary(count, mean, deviation, min, quartiles[0], quartiles[1], quartiles[2], max, sum);
     }
 }

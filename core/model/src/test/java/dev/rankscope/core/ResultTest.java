@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.primitives.Longs;
 import dev.rankscope.core.data.Intervals;
 import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -88,8 +89,7 @@ class ResultTest {
         long[] values = new Random(seed).longs(20_000 + bits, -3, 1L << bits).toArray();
         Summary summary = Summary.of(values);
         assertThat(List.of(summary.q1(), summary.median(), summary.q3()))
-                .containsExactly(
-                        Order.quantile(values, 0.25), Order.quantile(values, 0.5), Order.quantile(values, 0.75));
+                .containsExactly(Quantile.of(values, 0.25), Quantile.of(values, 0.5), Quantile.of(values, 0.75));
     }
 
     @Property(seed = "15", tries = 30)
@@ -121,7 +121,7 @@ class ResultTest {
     @Property(seed = "1", tries = 200)
     void selectionAgreesWithSorting(@ForAll @Size(min = 1, max = 300) List<@LongRange(max = 50) Long> values) {
         long[] sorted = values.stream().mapToLong(value -> value).sorted().toArray();
-        assertThat(Order.median(Longs.toArray(values))).isEqualTo(sorted[(sorted.length - 1) / 2]);
+        assertThat(Quantile.lowerMedian(Longs.toArray(values))).isEqualTo(sorted[(sorted.length - 1) / 2]);
         assertThat(Arrays.stream(Order.by(values.size(), values::get))
                         .mapToLong(values::get)
                         .toArray())

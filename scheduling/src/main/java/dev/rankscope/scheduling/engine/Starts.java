@@ -2,7 +2,7 @@ package dev.rankscope.scheduling.engine;
 
 import com.carrotsearch.hppc.LongArrayList;
 import dev.rankscope.core.Summary;
-import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import dev.rankscope.scheduling.Metrics;
 
 /** When each job of a workload started, under a policy or in reality. A job without a start has {@link ClusterState#NONE}. */
@@ -56,8 +56,8 @@ public final class Starts {
                 wait.mean(),
                 wait.deviation() * Math.sqrt((n - 1.0) / n),
                 wait.median(),
-                Order.quantile(waits, 0.95),
-                Order.quantile(waits, 0.99),
+                Quantile.of(waits, 0.95),
+                Quantile.of(waits, 0.99),
                 wait.max(),
                 response / n,
                 slowdown / n,

@@ -6,7 +6,7 @@ import com.google.common.collect.Maps;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Summary;
-import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.job.Topology;
 import java.time.Duration;
@@ -75,7 +75,7 @@ final class Inefficiencies {
         if (pipelines.stages.size() < 2) {
             return Optional.empty();
         }
-        double usual = Order.median(pipelines.stages.stream()
+        double usual = Quantile.lowerMedian(pipelines.stages.stream()
                 .mapToLong(stage -> (long) stage.normalWork())
                 .toArray());
         double mean = pipelines.stages.stream()
@@ -121,7 +121,7 @@ final class Inefficiencies {
                     run.stream().mapToLong(task -> task.end() - task.start()).toArray());
             total += (double) lengths.max();
             if (run.get(0).role().orElse("").contains("Rollout")
-                    && Order.median(run.stream()
+                    && Quantile.lowerMedian(run.stream()
                                     .mapToLong(task -> task.end() - task.start())
                                     .toArray())
                             < TAIL * lengths.max()) {

@@ -4,7 +4,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.rankscope.core.Table;
-import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.Topology;
@@ -83,7 +83,7 @@ final class Pipelines {
                 index,
                 tasks.stream().map(Task::rank).collect(toImmutableSet()),
                 tasks.stream().mapToLong(Task::work).average().orElse(0),
-                Order.quantile(
+                Quantile.of(
                         tasks.stream()
                                 .collect(Collectors.groupingBy(Task::rank, Collectors.averagingLong(Task::work)))
                                 .values()

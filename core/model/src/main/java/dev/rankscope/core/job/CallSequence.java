@@ -5,6 +5,7 @@ import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.internal.Ids;
 import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -133,7 +134,7 @@ public final class CallSequence {
     long usualGap() {
         long[] gaps = new long[Math.min(size() - 1, SAMPLED_GAPS)];
         Arrays.setAll(gaps, i -> Math.abs(end(i + 1) - end(i)));
-        return gaps.length == 0 ? VERY_LONG : Order.median(gaps);
+        return gaps.length == 0 ? VERY_LONG : Quantile.lowerMedian(gaps);
     }
 
     /** Returns the call that ends nearest to a moment. */

@@ -1,6 +1,6 @@
 package dev.rankscope.core.job;
 
-import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.OptionalLong;
@@ -77,10 +77,12 @@ public final class ClockModel {
             Arrays.setAll(late, k -> difference.applyAsLong(paired.length - count + k));
             long[] scatter = new long[paired.length > 4 * count ? 4 * count : paired.length - 1];
             Arrays.setAll(scatter, k -> Math.abs(difference.applyAsLong(k + 1) - difference.applyAsLong(k)));
-            long change = Order.median(late) - Order.median(early);
+            long change = Quantile.lowerMedian(late) - Quantile.lowerMedian(early);
             double slope = (double) change
                     / (first.end(paired[paired.length - count + count / 2]) - first.end(paired[count / 2]));
-            return Math.abs(change) > SIGNIFICANCE * Order.median(scatter) && Math.abs(slope) <= MAX_DRIFT ? slope : 0;
+            return Math.abs(change) > SIGNIFICANCE * Quantile.lowerMedian(scatter) && Math.abs(slope) <= MAX_DRIFT
+                    ? slope
+                    : 0;
         }
 
         ClockModel build() {

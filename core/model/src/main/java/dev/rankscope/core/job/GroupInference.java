@@ -10,6 +10,7 @@ import dev.rankscope.core.data.Group;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Track;
 import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import dev.rankscope.core.internal.Workers;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -125,7 +126,7 @@ final class GroupInference {
 
     /** Prefers the earlier name among types that are about as common, so that one lost call changes nothing. */
     private static Candidate commoner(Candidate a, Candidate b) {
-        boolean close = 4L * Math.min(a.calls, b.calls) >= 3L * Math.max(a.calls, b.calls);
+        boolean close = Math.min(a.calls, b.calls) >= MatchingThresholds.COMMON_TYPE * Math.max(a.calls, b.calls);
         return (close ? a.type.compareTo(b.type) < 0 : a.calls > b.calls) ? a : b;
     }
 
@@ -188,8 +189,8 @@ final class GroupInference {
         SequenceAligner aligner = new SequenceAligner(seed.sample, other.sample);
         SequenceAligner.Fit fit = aligner.bestFit();
         // True members are inside each call at the same time.
-        boolean together = 3 * aligner.byEndTimes(fit).pairs > 2 * fit.calls()
-                && 4 * fit.calls() >= Math.max(seed.sample.size(), other.sample.size());
+        boolean together = aligner.byEndTimes(fit).pairs > MatchingThresholds.TOGETHER * fit.calls()
+                && fit.calls() >= MatchingThresholds.LEAST_OVERLAP * Math.max(seed.sample.size(), other.sample.size());
         return together ? Optional.of(new Likeness(other, fit.jitter(), fit.worst())) : Optional.empty();
     }
 
@@ -204,9 +205,14 @@ final class GroupInference {
             boolean taken = unnamed.get(rank)
                     .containsValue(lookUp(group.name(), ranks.get(rank).rank()));
             if (members.length > 0
-                    && 3 * members.length
-                            > 2 * (Sets.intersection(group.ranks(), loaded).size() - 1)) {
-                jitters.put(group, (Order.select(members, members.length * 3 / 4) + 1_000) * (taken ? 4 : 1));
+                    && members.length
+                            > MatchingThresholds.TOGETHER
+                                    * (Sets.intersection(group.ranks(), loaded).size() - 1)) {
+                jitters.put(
+                        group,
+                        ((long) Quantile.of(members, MatchingThresholds.GROUP_JITTER_QUANTILE)
+                                        + MatchingThresholds.RESOLUTION)
+                                * (taken ? MatchingThresholds.CLUSTER_GAP : 1));
             }
         }
         long best = jitters.values().stream().min(Long::compare).orElse(0L);
@@ -224,10 +230,11 @@ final class GroupInference {
         long[] durations = IntStream.range(0, seed.sample.size())
                 .mapToLong(seed.sample::duration)
                 .toArray();
-        long floor = Math.max(3_000, Order.select(durations, durations.length / 4) / 200);
+        long floor = Math.max(3 * MatchingThresholds.RESOLUTION, (long)
+                (MatchingThresholds.COINCIDENCE * Quantile.of(durations, 0.25)));
         long[] jitters = alike.stream().mapToLong(Likeness::worst).sorted().toArray();
         for (int i = 0; i + 1 < jitters.length; i++) {
-            if (jitters[i + 1] > 4 * Math.max(floor, jitters[i])) {
+            if (jitters[i + 1] > MatchingThresholds.CLUSTER_GAP * Math.max(floor, jitters[i])) {
                 return jitters[i];
             }
         }

@@ -1,6 +1,6 @@
 package dev.rankscope.core.job;
 
-import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -35,7 +35,7 @@ final class Pairing {
                 differences[taken++] = second.end(partner[i]) - first.end(i);
             }
         }
-        offset = count == 0 ? 0 : Order.median(differences);
+        offset = count == 0 ? 0 : Quantile.lowerMedian(differences);
     }
 
     static int[] none(CallSequence first) {

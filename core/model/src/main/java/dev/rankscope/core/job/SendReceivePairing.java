@@ -111,7 +111,7 @@ final class SendReceivePairing {
                         sends ? second.end(partner[i]) - first.start(i) : first.end(i) - second.start(partner[i]));
             }
         }
-        return tightest >= 0 && tightest < first.usualGap() / 4;
+        return tightest >= 0 && tightest < MatchingThresholds.GAP_SLACK * first.usualGap();
     }
 
     private void byEndTimes(Map<String, CallSequence> first, Map<String, CallSequence> second) {
@@ -129,7 +129,7 @@ final class SendReceivePairing {
             CallSequence other = second.get(opposite(type));
             if (other != null) {
                 long offset = found.getAsLong();
-                long tolerance = one.usualGap() / 16;
+                long tolerance = (long) (MatchingThresholds.NEIGHBOUR_SLACK * one.usualGap());
                 int[] partner = Pairing.none(one);
                 BitSet used = new BitSet();
                 for (int i = 0; i < one.size(); i++) {
@@ -173,7 +173,7 @@ final class SendReceivePairing {
         double bestScore = Double.MAX_VALUE;
         for (long candidate : candidates.toArray()) {
             double score = Arrays.stream(misses(first, second, candidate))
-                    .mapToDouble(miss -> Math.log(1_000.0 + miss))
+                    .mapToDouble(miss -> Math.log((double) MatchingThresholds.RESOLUTION + miss))
                     .sum();
             if (score < bestScore) {
                 bestScore = score;
@@ -183,7 +183,8 @@ final class SendReceivePairing {
         long[] misses = misses(first, second, best);
         boolean coincide = candidates.size() > 0
                 && first.size() > 1
-                && Order.select(misses, Math.max(1, misses.length * 2 / 5)) < second.usualGap() / 200;
+                && Order.select(misses, Math.max(1, (int) (MatchingThresholds.COINCIDING_SHARE * misses.length)))
+                        < MatchingThresholds.COINCIDENCE * second.usualGap();
         return coincide ? OptionalLong.of(best) : OptionalLong.empty();
     }
 

@@ -1,7 +1,7 @@
 package dev.rankscope.core.job;
 
 import com.carrotsearch.hppc.LongArrayList;
-import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,8 +17,8 @@ import java.util.stream.Stream;
  * counting, so a late start or a lost event gives one name to different collectives.
  */
 final class SequenceAligner {
-    private static final long RESOLUTION = 1_000;
-    private static final int PROBE_LENGTH = 10;
+    private static final int SAMPLED_STEPS = 64;
+    private static final int SAMPLED_ENDS = 512;
     private static final int LOOKAHEAD = 3;
 
     private final CallSequence first;
@@ -37,7 +37,7 @@ final class SequenceAligner {
     Pairing align(OptionalLong known) {
         Optional<Pairing> numbered = Pairing.bySequence(first, second).filter(pairing -> pairing.pairs > 0);
         Pairing proposed = numbered.filter(this::agreesOnSteps).orElseGet(() -> Pairing.byStep(first, second));
-        long slack = first.usualGap() / 4;
+        long slack = slack();
         boolean confirmed =
                 proposed.pairs > 0 && known.isPresent() && Math.abs(known.getAsLong() - proposed.offset) < slack;
         List<Long> rivals = confirmed ? new ArrayList<>() : probe(proposed);
@@ -52,8 +52,10 @@ final class SequenceAligner {
             known.ifPresent(offset -> rivals.add(0, offset));
         }
         Fit fit = best(proposed, rivals);
-        if (known.isPresent() && !proposed.covers(second) && (confirmed || second.size() < PROBE_LENGTH)) {
-            fit = fit(known.getAsLong(), second.size() >= PROBE_LENGTH);
+        if (known.isPresent()
+                && !proposed.covers(second)
+                && (confirmed || second.size() < MatchingThresholds.PROBE_CALLS)) {
+            fit = fit(known.getAsLong(), second.size() >= MatchingThresholds.PROBE_CALLS);
         }
         Pairing timed = byEndTimes(fit);
         for (Pairing named : Stream.concat(
@@ -75,7 +77,7 @@ final class SequenceAligner {
     private boolean agreesOnSteps(Pairing pairing) {
         int agreeing = 0;
         int tried = 0;
-        for (int i = 0; i < first.size(); i += 1 + first.size() / 64) {
+        for (int i = 0; i < first.size(); i += 1 + first.size() / SAMPLED_STEPS) {
             if (pairing.partner[i] >= 0) {
                 tried++;
                 agreeing += first.step(i) == second.step(pairing.partner[i]) ? 1 : 0;
@@ -99,14 +101,16 @@ final class SequenceAligner {
     /** Looks for short runs of the second sequence's rhythm in the first, and returns the offsets that beat the proposal. */
     private List<Long> probe(Pairing proposed) {
         List<Long> offsets = new ArrayList<>();
-        int length =
-                Math.min(Math.min(first.size(), second.size()), Math.min(PROBE_LENGTH, Math.max(3, second.size() / 3)));
+        int length = Math.min(
+                Math.min(first.size(), second.size()),
+                Math.min(MatchingThresholds.PROBE_CALLS, Math.max(MatchingThresholds.FEWEST_CALLS, second.size() / 3)));
         long[] gaps = first.gaps(0, first.size());
         for (int part = 0; part <= 2 && length >= 2; part++) {
             int from = (second.size() - length) * part / 2;
             long[] rhythm = second.gaps(from, length);
             long best = proposed.covers(second)
-                    ? mismatch(gaps, from, rhythm, Long.MAX_VALUE) / 4 - RESOLUTION
+                    ? mismatch(gaps, from, rhythm, Long.MAX_VALUE) / MatchingThresholds.PROBE_ADVANTAGE
+                            - MatchingThresholds.RESOLUTION
                     : Long.MAX_VALUE;
             int found = -1;
             for (int i = 0; best > 0 && i + length <= first.size(); i++) {
@@ -135,12 +139,15 @@ final class SequenceAligner {
         Fit best = proposed.pairs > 0
                 ? fit(proposed.offset, true)
                 : new Fit(0, CallSequence.VERY_LONG, CallSequence.VERY_LONG, 0);
+        int many = MatchingThresholds.MANY_CALLS;
         for (long offset : rivals) {
             Fit rival = fit(offset, true);
             // A few calls agree by chance easily, and complete numbering is seldom wrong.
-            int margin = (rival.calls >= 8 ? 2 : rival.calls >= 4 ? 4 : 8) * (proposed.covers(second) ? 3 : 1);
-            boolean enough = rival.calls >= Math.min(3, second.size()) && 8L * rival.calls >= best.calls;
-            if (best.calls == 0 || (enough && rival.jitter + RESOLUTION < best.jitter / margin)) {
+            int margin = (rival.calls >= many ? 2 : rival.calls >= many / 2 ? 4 : 8)
+                    * (proposed.covers(second) ? MatchingThresholds.COMPLETE_NUMBERING : 1);
+            boolean enough = rival.calls >= Math.min(MatchingThresholds.FEWEST_CALLS, second.size())
+                    && (long) many * rival.calls >= best.calls;
+            if (best.calls == 0 || (enough && rival.jitter + MatchingThresholds.RESOLUTION < best.jitter / margin)) {
                 best = rival;
             }
         }
@@ -149,8 +156,8 @@ final class SequenceAligner {
 
     private Fit fit(long offset, boolean recentre) {
         LongArrayList residuals = new LongArrayList();
-        long slack = first.size() > 1 ? first.usualGap() / 2 : first.duration(0) + RESOLUTION;
-        for (int j = 0; j < second.size() && residuals.size() < 512; j++) {
+        long slack = first.size() > 1 ? first.usualGap() / 2 : first.duration(0) + MatchingThresholds.RESOLUTION;
+        for (int j = 0; j < second.size() && residuals.size() < SAMPLED_ENDS; j++) {
             long time = second.end(j) - offset;
             if (time >= first.end(0) - slack && time <= first.end(first.size() - 1) + slack) {
                 residuals.add(time - first.end(first.nearest(time)));
@@ -163,16 +170,17 @@ final class SequenceAligner {
         long[] changes = new long[residuals.size() - 1];
         Arrays.setAll(changes, i -> Math.abs(residuals.get(i + 1) - residuals.get(i)));
         return new Fit(
-                offset + (recentre ? Order.median(residuals.toArray()) : 0),
-                Order.select(changes, (changes.length - 1) * 2 / 3),
-                Order.select(changes, (changes.length - 1) * 9 / 10),
+                offset + (recentre ? Quantile.lowerMedian(residuals.toArray()) : 0),
+                (long) Quantile.of(changes, MatchingThresholds.JITTER_QUANTILE),
+                (long) Quantile.of(changes, MatchingThresholds.WORST_QUANTILE),
                 residuals.size());
     }
 
     /** Walks both sequences, and skips a call wherever the calls that follow then agree better. */
     Pairing byEndTimes(Fit fit) {
         int[] partner = Pairing.none(first);
-        long tolerance = Math.min(6 * fit.jitter, first.usualGap() / 4) + 2 * RESOLUTION;
+        long tolerance =
+                Math.min(MatchingThresholds.JITTER_TOLERANCE * fit.jitter, slack()) + 2 * MatchingThresholds.RESOLUTION;
         long offset = fit.offset;
         int i = 0;
         int j = 0;
@@ -185,7 +193,7 @@ final class SequenceAligner {
                 j++;
             } else {
                 partner[i++] = j++;
-                offset += Math.max(-tolerance, Math.min(tolerance, late)) / 4; // Follows drift.
+                offset += Math.max(-tolerance, Math.min(tolerance, late)) / MatchingThresholds.DRIFT_SMOOTHING;
             }
         }
         return new Pairing(first, second, partner, true);
@@ -213,6 +221,10 @@ final class SequenceAligner {
                 namedError += Math.abs(second.end(named.partner[i]) - fit.offset - first.end(i));
             }
         }
-        return namedError > 5 * timedError;
+        return namedError > MatchingThresholds.REFUTING_ERROR * timedError;
+    }
+
+    private long slack() {
+        return (long) (MatchingThresholds.GAP_SLACK * first.usualGap());
     }
 }

@@ -3,7 +3,7 @@ package dev.rankscope.core.job;
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.RankData;
-import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -46,7 +46,7 @@ public final class StepIndex {
                     .mapToLong(row -> member.step(row) - (long) first.step(row))
                     .toArray();
             if (ahead.length > 0) {
-                numbering.tie(first.position, member.position, Order.median(ahead));
+                numbering.tie(first.position, member.position, Quantile.lowerMedian(ahead));
             }
         }
     }

@@ -105,13 +105,11 @@ final class AbsentRankDetector implements Detector {
         GroupTransfers own = group.transfers();
         // An absent bystander is sometimes last too, as any member is. Waiting beyond what noise explains is not
         // ordinary, even where siblings share it.
-        double ordinary = Samples.quantile(
-                (group.siblings().isEmpty()
-                                ? Stream.of(own)
-                                : group.siblings().stream().limit(SAMPLED_SIBLINGS))
-                        .mapToDouble(GroupTransfers::usualWait)
-                        .toArray(),
-                0.5);
+        double ordinary = Samples.lowerMedian((group.siblings().isEmpty()
+                        ? Stream.of(own)
+                        : group.siblings().stream().limit(SAMPLED_SIBLINGS))
+                .mapToDouble(GroupTransfers::usualWait)
+                .toArray());
         double byNoise = Thresholds.ORDINARY_WAIT_SIGMAS * noise * Math.sqrt(own.rowsPerStep());
         if (extra > Math.max(floor, Thresholds.ABSENT_OVER_ORDINARY * Math.min(ordinary, byNoise))
                 && Samples.quantile(bySteps, Thresholds.MOST_STEPS) > floor / 2) {

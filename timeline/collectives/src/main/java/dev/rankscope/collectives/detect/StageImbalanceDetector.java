@@ -29,13 +29,11 @@ final class StageImbalanceDetector implements Detector {
         List<PeerGroup> stages = evidence.stages();
         double[] usual = Samples.of(
                 times.steps(),
-                step -> Samples.quantile(
-                        Samples.of(
-                                stages.size(), stage -> stages.get(stage).busy().normal(step)),
-                        0.5));
+                step -> Samples.lowerMedian(Samples.of(
+                        stages.size(), stage -> stages.get(stage).busy().normal(step))));
         Function<PeerGroup, double[]> shares =
                 stage -> Samples.of(usual.length, step -> stage.busy().normal(step) / usual[step] - 1);
-        ToDoubleFunction<PeerGroup> excess = stage -> Samples.quantile(shares.apply(stage), 0.5);
+        ToDoubleFunction<PeerGroup> excess = stage -> Samples.median(shares.apply(stage));
         List<PeerGroup> heavy = stages.stream()
                 .filter(stage -> excess.applyAsDouble(stage) > Topology.HEAVY_STAGE
                         && Samples.quantile(shares.apply(stage), Thresholds.MOST_STEPS) > Topology.HEAVY_STAGE / 2)

@@ -5,7 +5,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import dev.rankscope.core.data.Calls;
-import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.Communicator;
 import dev.rankscope.core.job.MatchedCalls;
@@ -113,7 +113,7 @@ final class BackgroundCalls {
         }
         return perStep.elementSet().size() < 2
                 ? 0
-                : (int) Order.median(perStep.entrySet().stream()
+                : (int) Quantile.lowerMedian(perStep.entrySet().stream()
                         .mapToLong(Multiset.Entry::getCount)
                         .toArray());
     }

@@ -88,11 +88,9 @@ public final class GroupComparison {
                                     reach,
                                     key -> Maps.toMap(
                                             member.shapes(),
-                                            shape -> Samples.quantile(
-                                                    siblings.stream()
-                                                            .mapToDouble(other -> other.quantile(shape, 0.5))
-                                                            .toArray(),
-                                                    0.5)))));
+                                            shape -> Samples.lowerMedian(siblings.stream()
+                                                    .mapToDouble(other -> other.quantile(shape, 0.5))
+                                                    .toArray())))));
         }
         return all;
     }

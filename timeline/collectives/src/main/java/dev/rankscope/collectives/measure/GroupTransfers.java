@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Multiset;
 import dev.rankscope.core.data.Step;
 import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Quantile;
 import dev.rankscope.core.job.CallSequence;
 import dev.rankscope.core.job.Communicator;
 import dev.rankscope.core.job.MatchedCalls;
@@ -92,7 +93,7 @@ public final class GroupTransfers {
     }
 
     double quantile(Shape shape, double q) {
-        return Order.quantile(requireNonNull(transfers.get(shape)).toArray(), q);
+        return Quantile.of(requireNonNull(transfers.get(shape)).toArray(), q);
     }
 
     /** Sums a value of each collective by step; NaN for a step without any. */

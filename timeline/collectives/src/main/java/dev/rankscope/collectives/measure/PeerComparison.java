@@ -81,8 +81,8 @@ public final class PeerComparison {
             return 0;
         }
         double middle = Samples.median(usual);
-        double below = Samples.quantile(
-                Samples.of(peers, peer -> usual[peer] <= middle ? middle - usual[peer] : Double.NaN), 0.5);
+        double below =
+                Samples.median(Samples.of(peers, peer -> usual[peer] <= middle ? middle - usual[peer] : Double.NaN));
         return Samples.critical(Thresholds.FALSE_ALARM / ranks, MANY_DEGREES) * Samples.MAD_TO_SIGMA * below;
     }
 
@@ -126,6 +126,6 @@ public final class PeerComparison {
     /** Returns whether a peer is slower in most steps, by more than {@code floor} and more than noise explains. */
     boolean isLasting(int peer, double floor, double caution) {
         double threshold = threshold(peer, floor, caution);
-        return usual[peer] > threshold && Samples.quantile(bySteps(peer), 0.5) > Thresholds.LASTING_MEDIAN * threshold;
+        return usual[peer] > threshold && Samples.lowerMedian(bySteps(peer)) > Thresholds.LASTING_MEDIAN * threshold;
     }
 }

@@ -1,5 +1,6 @@
 package dev.rankscope.collectives.measure;
 
+import dev.rankscope.core.internal.Quantile;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
 
@@ -21,13 +22,9 @@ public final class Samples {
 
     /** Returns the values that are not missing, ascending. */
     public static double[] sorted(double[] values) {
-        double[] sorted = values.clone();
+        double[] sorted = known(values);
         Arrays.sort(sorted);
-        int known = sorted.length;
-        while (known > 0 && Double.isNaN(sorted[known - 1])) {
-            known--;
-        }
-        return known == sorted.length ? sorted : Arrays.copyOf(sorted, known);
+        return sorted;
     }
 
     public static double[] of(int count, IntToDoubleFunction value) {
@@ -36,18 +33,39 @@ public final class Samples {
         return values;
     }
 
-    /** Returns the value at or just below a quantile, or NaN for an empty sample. */
+    /** Returns a {@link Quantile}, or NaN for an empty sample. */
     public static double quantile(double[] values, double q) {
-        double[] sorted = sorted(values);
-        return sorted.length == 0 ? Double.NaN : sorted[(int) (q * (sorted.length - 1))];
+        double[] known = known(values);
+        return known.length == 0 ? Double.NaN : Quantile.of(known, q);
     }
 
     public static double median(double[] values) {
-        return trimmedMean(values, 0.5);
+        return quantile(values, 0.5);
+    }
+
+    /** Returns the lower of the two middle values. Of two stages or groups, the faster is then the reference. */
+    public static double lowerMedian(double[] values) {
+        double[] sorted = sorted(values);
+        return sorted.length == 0 ? Double.NaN : sorted[(sorted.length - 1) / 2];
+    }
+
+    private static double[] known(double[] values) {
+        double[] known = new double[count(values)];
+        int next = 0;
+        for (double value : values) {
+            if (!Double.isNaN(value)) {
+                known[next++] = value;
+            }
+        }
+        return known;
     }
 
     public static double mean(double[] values) {
-        return trimmedMean(values, 0);
+        double sum = 0;
+        for (double value : values) {
+            sum += Double.isNaN(value) ? 0 : value;
+        }
+        return sum / count(values);
     }
 
     /** Returns the mean without a share of the values at each end. */
