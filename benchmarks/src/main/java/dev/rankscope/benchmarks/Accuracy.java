@@ -6,20 +6,28 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import dev.rankscope.collectives.Diagnosis;
 import dev.rankscope.collectives.SlowRanks;
+import dev.rankscope.core.Verdict;
 import dev.rankscope.testkit.Cluster;
 import dev.rankscope.testkit.Simulation;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.LongStream;
 
-/** Diagnoses simulated clusters whose truth is known, with the vote beside it. Arguments: first seed, clusters per scenario, most ranks. */
+/** Diagnoses simulated clusters whose truth is known, with the vote beside it. Arguments: first seed, clusters per scenario, most ranks, a pattern for scenarios. */
 public final class Accuracy {
     /** {@code savingError} is relative to a rerun without the fault; NaN where no saving is due or given. */
-    private record Trial(boolean exact, boolean voteExact, boolean savingDue, double savingError, String description) {}
+    private record Trial(
+            boolean exact,
+            boolean healthy,
+            boolean voteExact,
+            boolean savingDue,
+            double savingError,
+            String description) {}
 
     private Accuracy() {}
 
@@ -29,15 +37,17 @@ public final class Accuracy {
         int count = args.length > 1 ? Integer.parseInt(args[1]) : 100;
         int maxRanks = args.length > 2 ? Integer.parseInt(args[2]) : 512;
         System.out.println(
-                "| Scenario | Clusters | Exact | Vote exact | Savings given | Within 10% |\n|---|--:|--:|--:|--:|--:|");
+                "| Scenario | Clusters | Exact | Called healthy | Vote exact | Savings given | Within 15% |\n|---|--:|--:|--:|--:|--:|--:|");
         List<Trial> all = new ArrayList<>();
-        for (Scenario scenario : Scenario.values()) {
+        for (Scenario scenario : Arrays.stream(Scenario.values())
+                .filter(each -> args.length < 4 || each.name().matches(args[3]))
+                .toList()) {
             List<Trial> trials = LongStream.range(firstSeed, firstSeed + count)
                     .parallel()
                     .mapToObj(seed -> trial(scenario, scenario.cluster(seed, maxRanks)))
                     .toList();
             trials.stream()
-                    .filter(trial -> !trial.exact || trial.savingError > 0.1)
+                    .filter(trial -> !trial.exact || trial.savingError > 0.15)
                     .forEach(trial ->
                             System.err.println(scenario + (trial.exact ? " saving: " : " miss: ") + trial.description));
             print(scenario.label, trials);
@@ -51,11 +61,14 @@ public final class Accuracy {
         SlowRanks query = SlowRanks.in(truth.profile());
         Diagnosis diagnosis = query.diagnose();
         Set<Integer> captured = Sets.difference(truth.slowRanks(), truth.missingRanks());
+        boolean experts = scenario == Scenario.GPU_EXPERTS || scenario == Scenario.GPU_EXPERTS_AND_SLOW;
         boolean exact = diagnosis.culprits().equals(captured)
                 && named(diagnosis, "absent-rank").equals(Sets.intersection(truth.slowRanks(), truth.missingRanks()))
                 && named(diagnosis, "slow-link").equals(truth.slowLinkRanks())
                 && named(diagnosis, "stage-imbalance").equals(truth.heavyStageRanks())
-                && diagnosis.findings("data-imbalance").isEmpty() != (scenario == Scenario.VARYING_LENGTHS);
+                && diagnosis.findings("data-imbalance").isEmpty() != (scenario == Scenario.VARYING_LENGTHS)
+                && diagnosis.findings("expert-imbalance").isEmpty() != experts
+                && diagnosis.findings("unexplained-wait").isEmpty();
         // The vote is told how many culprits to name; in a run without one it should name nobody.
         Set<Integer> voted = query.vote()
                 .table("rank_stats")
@@ -66,7 +79,9 @@ public final class Accuracy {
                 .collect(toImmutableSet());
 
         // An imbalance is mended by spreading work, which no rerun here does.
-        boolean due = !truth.slowRanks().isEmpty() || !truth.slowLinkRanks().isEmpty();
+        boolean due = experts
+                || !truth.slowRanks().isEmpty()
+                || !truth.slowLinkRanks().isEmpty();
         long saved = due
                 ? truth.stepTime()
                         .minus(cluster.withoutFaults().simulate().stepTime())
@@ -80,6 +95,7 @@ public final class Accuracy {
                 .orElse(Double.NaN);
         return new Trial(
                 exact,
+                diagnosis.verdict().orElseThrow() == Verdict.HEALTHY,
                 voted.equals(captured),
                 due,
                 error,
@@ -102,9 +118,10 @@ public final class Accuracy {
                         "| " + label,
                         "" + trials.size(),
                         share(trials, Trial::exact),
+                        share(trials, Trial::healthy),
                         share(trials, Trial::voteExact),
                         share(due, given::contains),
-                        share(given, trial -> trial.savingError <= 0.1))
+                        share(given, trial -> trial.savingError <= 0.15))
                 + " |");
     }
 

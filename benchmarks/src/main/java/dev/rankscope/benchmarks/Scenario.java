@@ -62,7 +62,46 @@ enum Scenario {
             cluster -> cluster.pp() > 1, (cluster, random) -> cluster.heavyStage(random.nextInt(cluster.pp()), 1.3)),
     VARYING_LENGTHS(
             "sequence lengths vary by 20%",
-            cluster -> cluster.dp() > 1, (cluster, random) -> cluster.varyingLengths(0.2));
+            cluster -> cluster.dp() > 1, (cluster, random) -> cluster.varyingLengths(0.2)),
+    LONG(
+            "healthy, 500 steps with spikes",
+            cluster -> cluster.size() <= 16,
+            (cluster, random) -> cluster.steps(500).spikes(0.02, Duration.ofMillis(10))),
+    GPU_HEALTHY("GPU: healthy", cluster -> true, (cluster, random) -> cluster),
+    GPU_LONG(
+            "GPU: healthy, 500 steps with spikes",
+            cluster -> cluster.size() <= 16,
+            (cluster, random) -> cluster.steps(500).spikes(0.02, Duration.ofMillis(10))),
+    GPU_SLOW(
+            "GPU: one rank 20% slower",
+            cluster -> true, (cluster, random) -> cluster.slowRank(any(cluster, random), 1.2)),
+    GPU_INPUT(
+            "GPU: one rank waits for data",
+            cluster -> true,
+            (cluster, random) -> cluster.slowInput(
+                    any(cluster, random), cluster.simulate().stepTime().multipliedBy(2))),
+    GPU_ONE_STEP_HEALTHY("GPU: healthy, one step", cluster -> true, (cluster, random) -> cluster.steps(1)),
+    GPU_ONE_STEP(
+            "GPU: one rank 25% slower, one step",
+            cluster -> true, (cluster, random) -> cluster.steps(1).slowRank(any(cluster, random), 1.25)),
+    GPU_UNMARKED_HEALTHY(
+            "GPU: healthy, no step marks", cluster -> true, (cluster, random) -> cluster.withoutStepMarks()),
+    GPU_UNMARKED(
+            "GPU: one rank 20% slower, no step marks",
+            cluster -> true, (cluster, random) -> cluster.withoutStepMarks().slowRank(any(cluster, random), 1.2)),
+    GPU_OPAQUE(
+            "GPU: one rank 20% slower, unknown collective kernels",
+            cluster -> cluster.tp() > 1,
+            (cluster, random) -> cluster.opaqueCollectives().slowRank(any(cluster, random), 1.2)),
+    GPU_EXPERTS(
+            "GPU: a moving expert with twice the tokens",
+            cluster -> cluster.dp() > 1,
+            (cluster, random) -> cluster.movingHotExpert(2)),
+    GPU_EXPERTS_AND_SLOW(
+            "GPU: a hot expert, and a rank 30% slower",
+            cluster -> cluster.dp() > 2,
+            (cluster, random) ->
+                    cluster.hotExpert(random.nextInt(cluster.dp()), 2).slowRank(any(cluster, random), 1.3));
 
     final String label;
 
@@ -81,7 +120,9 @@ enum Scenario {
     Cluster cluster(long seed, int maxRanks) {
         SplittableRandom random = new SplittableRandom(seed * 31 + name().hashCode());
         return plant.apply(
-                Stream.generate(() -> Clusters.random(random.nextLong(), maxRanks))
+                Stream.generate(() -> name().startsWith("GPU")
+                                ? Clusters.randomOnGpus(random.nextLong(), maxRanks)
+                                : Clusters.random(random.nextLong(), maxRanks))
                         .filter(fits)
                         .findFirst()
                         .orElseThrow(),

@@ -11,7 +11,7 @@ public final class DataTypes {
     public static long bytes(long elements, String type) {
         String name = Ascii.toLowerCase(type).replace("c10::", "");
         int size = switch (name) {
-            case "byte", "char", "bool", "int8", "uint8", "unsigned char", "signed char" -> 1;
+            case "byte", "char", "bool", "int8", "uint8", "unsigned char", "signed char", "hif8" -> 1;
             case "half", "bfloat16", "short", "short int", "fp16", "bfp16", "int16", "uint16" -> 2;
             case "float", "int", "fp32", "int32", "uint32" -> 4;
             case "double", "long", "long int", "fp64", "int64", "uint64", "complexfloat" -> 8;

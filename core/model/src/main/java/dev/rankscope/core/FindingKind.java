@@ -21,6 +21,10 @@ public enum FindingKind {
     STAGE_IMBALANCE,
     /** Work or input time is uneven, and the slowest rank changes. */
     DATA_IMBALANCE,
+    /** An all-to-all brings some ranks more tokens than others. */
+    EXPERT_IMBALANCE,
+    /** Ranks lose time waiting for each other, and no other finding explains it. */
+    UNEXPLAINED_WAIT,
     /** A typical rank is slower than in a baseline run. */
     REGRESSION,
     /** Micro-batches differ in length. */

@@ -17,11 +17,13 @@ import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Threading;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
+import java.util.regex.Pattern;
 
 /**
  * A cheap handle on the ranks of one job. Thread-safe.
@@ -81,6 +83,18 @@ public final class Profile extends ProfileHandle {
     /** Returns a handle that reports how far reading has come. */
     public Profile progress(Progress listener) {
         return new Profile(cache, threading.reportingTo(listener));
+    }
+
+    /**
+     * Returns a profile in which further kernels count as communication: those with a match of one of these regular
+     * expressions anywhere in their name. The usual libraries are known without it. The files are read anew.
+     */
+    public Profile communicationKernels(String... patterns) {
+        List<Pattern> compiled = Arrays.stream(patterns).map(Pattern::compile).toList();
+        return new Profile(
+                cache.withCommunication(name -> compiled.stream()
+                        .anyMatch(pattern -> pattern.matcher(name).find())),
+                threading);
     }
 
     /**

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A sort of event that a simulated rank records.
  *
  * @param group the group of a call
+ * @param bytes the size of a call, which for an all-to-all is what it brings this rank
  * @param peer the other end of a send or receive, or -1
  */
 record Activity(Sort sort, String name, @Nullable SimulatedGroup group, long bytes, int peer) {
@@ -16,7 +17,9 @@ record Activity(Sort sort, String name, @Nullable SimulatedGroup group, long byt
         KERNEL,
         CALL,
         RANGE,
-        OPERATOR
+        OPERATOR,
+        /** A host that waits for its device. */
+        SYNC
     }
 
     static Activity of(Sort sort, String name) {

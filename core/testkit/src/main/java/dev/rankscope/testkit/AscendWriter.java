@@ -75,12 +75,14 @@ final class AscendWriter {
                                     + "\", \"global_ranks\": " + group.ranks() + "}")
                             .collect(Collectors.joining(", ", "{", "}")));
         }
-        log.capture((activity, start, end, number) -> {
+        log.capture((activity, start, end, number, launched) -> {
             int name = strings.of(activity.name());
             switch (activity.sort()) {
                 case STEP -> insert("STEP_TIME", number, start, end);
+                case SYNC ->
+                    insert("CANN_API", start, end, 10000, THREAD, ++launches, strings.of("aclrtSynchronizeEvent"));
                 case KERNEL -> {
-                    insert("TASK", start, end, 0, launch(start, name), launches, 2);
+                    insert("TASK", start, end, 0, launch(launched, start, name), launches, 2);
                     insert("COMPUTE_TASK_INFO", name, launches, name);
                 }
                 case CALL -> {
@@ -96,7 +98,7 @@ final class AscendWriter {
                             strings.of(operation),
                             start,
                             end,
-                            launch(start, name),
+                            launch(launched, start, name),
                             strings.of(activity.groupName()),
                             launches,
                             0,
@@ -120,8 +122,12 @@ final class AscendWriter {
         }
     }
 
-    private long launch(long start, int name) throws SQLException {
-        insert("CANN_API", start - 3_000, start - 1_000, 10000, THREAD, ++launches, name);
+    private long launch(long launched, long start, int name) throws SQLException {
+        launches++;
+        if (launched != RankLog.NOT_CAPTURED) {
+            long from = RankLog.launchTime(launched, start);
+            insert("CANN_API", from, from + Feeder.IN_RUNTIME, 10000, THREAD, launches, name);
+        }
         return launches;
     }
 

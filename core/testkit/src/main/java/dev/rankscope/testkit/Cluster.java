@@ -11,9 +11,9 @@ import com.google.common.primitives.Ints;
 import dev.rankscope.core.data.RankRecorder;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
 
 /**
@@ -146,6 +146,67 @@ public final class Cluster {
         return with(next -> next.batched = true);
     }
 
+    /**
+     * Lets each host queue work while its device is busy, as on a GPU, and wait only once it is so many steps ahead. With 0
+     * it waits at the end of each step, as reading the loss makes it. The capture begins while the job is running.
+     */
+    public Cluster hostsAhead(int steps) {
+        checkArgument(steps >= 0 && steps <= 100, "steps must be from 0 to 100: %s", steps);
+        return with(next -> next.ahead = OptionalInt.of(steps));
+    }
+
+    /** Sets how long a host that runs ahead takes for each launch; 10 microseconds by default. */
+    public Cluster launchTime(Duration time) {
+        checkArgument(time.toNanos() >= 5_000, "A launch takes at least 5 microseconds: %s", time);
+        return with(next -> next.launchNanos = time.toNanos());
+    }
+
+    /** Shards the weights over the replicas, as FSDP does: a stream gathers the next layer's while this one computes. */
+    public Cluster prefetching() {
+        checkArgument(settings.dp > 1, "Sharding needs replicas");
+        return with(next -> next.sharded = true);
+    }
+
+    /** Joins so many replicas in a ring of context parallelism, which passes keys on beside the compute. */
+    public Cluster ring(int size) {
+        checkArgument(
+                size > 1 && settings.dp % size == 0,
+                "A ring's size must divide the %s replicas: %s",
+                settings.dp,
+                size);
+        return with(next -> next.ring = size);
+    }
+
+    /** Gives each layer experts, one on each replica, with an all-to-all before and after them. */
+    public Cluster experts() {
+        checkArgument(settings.dp > 1, "Experts need replicas");
+        return with(next -> next.experts = true);
+    }
+
+    /** Routes {@code factor} times as many tokens to one replica's experts as to each other's. */
+    public Cluster hotExpert(int replica, double factor) {
+        Objects.checkIndex(replica, settings.dp);
+        return movingHotExpert(factor).with(next -> next.hotReplica = OptionalInt.of(replica));
+    }
+
+    /** Does the same to another replica in each layer of each pass. */
+    public Cluster movingHotExpert(double factor) {
+        return experts().with(next -> {
+            next.hotTokens = slower(factor);
+            next.hotReplica = OptionalInt.empty();
+        });
+    }
+
+    /** Records no step marks, as a profiler without a schedule does. */
+    public Cluster withoutStepMarks() {
+        return with(next -> next.marks = false);
+    }
+
+    /** Records the tensor-parallel collectives as plain kernels, under a name that no library has. */
+    public Cluster opaqueCollectives() {
+        return with(next -> next.opaque = true);
+    }
+
     /** Sets the deviation of each block's time, as a share of it. */
     public Cluster noise(double share) {
         checkArgument(share >= 0 && share <= 0.3, "noise must be from 0 to 0.3: %s", share);
@@ -250,6 +311,7 @@ public final class Cluster {
             next.slowLinks = ImmutableMap.of();
             next.heavyStages = ImmutableMap.of();
             next.lengthSpread = 0;
+            next.hotTokens = 1;
         });
     }
 
@@ -262,51 +324,7 @@ public final class Cluster {
     /** Returns enough to tell clusters apart in a failed test. */
     @Override
     public String toString() {
-        Settings s = settings;
-        Map<String, Object> parts = new LinkedHashMap<>(ImmutableMap.of(
-                "seed",
-                s.seed,
-                "steps",
-                s.steps,
-                "microBatches",
-                s.microBatches,
-                "layers",
-                s.layers,
-                "noise",
-                s.noise,
-                "spikes",
-                s.spikeChance,
-                "schedule",
-                s.schedule,
-                "overlap",
-                s.overlap,
-                "batchedSends",
-                s.batched,
-                "withoutCompute",
-                !s.compute));
-        parts.putAll(ImmutableMap.of(
-                "withoutMetadata",
-                !s.metadata,
-                "slow",
-                s.slowdowns,
-                "slowInput",
-                s.slowInput,
-                "slowLinks",
-                s.slowLinks,
-                "heavyStages",
-                s.heavyStages,
-                "varyingLengths",
-                s.lengthSpread,
-                "missing",
-                s.missing,
-                "startsLate",
-                s.lateCalls,
-                "stopsEarly",
-                s.earlyCalls,
-                "restartsSequences",
-                s.restartsSequences));
-        parts.values().removeIf(value -> value.toString().matches("false|0\\.0|\\[]|\\{}"));
-        return "TP" + s.tp + " x PP" + s.pp + " x DP" + s.dp + " " + parts;
+        return settings.toString();
     }
 
     private Cluster with(Consumer<Settings> change) {

@@ -31,6 +31,10 @@ public final class Clusters {
      * overlap, noise up to 3%, clock offsets, and whether compute and group metadata are recorded.
      */
     public static Cluster random(long seed, int maxRanks) {
+        return random(seed, maxRanks, false);
+    }
+
+    private static Cluster random(long seed, int maxRanks, boolean kernels) {
         checkArgument(maxRanks >= 2, "maxRanks must be at least 2: %s", maxRanks);
         SplittableRandom random = new SplittableRandom(seed).split();
         int tp;
@@ -49,10 +53,29 @@ public final class Clusters {
                 .clockOffsets(Duration.ofMillis(random.nextInt(2000)))
                 .schedule(random.nextInt(4) == 0 ? Cluster.Schedule.GPIPE : Cluster.Schedule.ONE_F_ONE_B);
         for (UnaryOperator<Cluster> option : List.<UnaryOperator<Cluster>>of(
-                Cluster::overlap, Cluster::batchedSends, Cluster::withoutCompute, Cluster::withoutMetadata)) {
+                Cluster::overlap,
+                Cluster::batchedSends,
+                kernels ? same -> same : Cluster::withoutCompute,
+                Cluster::withoutMetadata)) {
             cluster = random.nextBoolean() ? option.apply(cluster) : cluster;
         }
         return cluster;
+    }
+
+    /**
+     * Returns a healthy cluster as {@link #random} does, but as a GPU job records it: with kernels, and with hosts that run
+     * ahead. The seed also picks prefetching, a ring or experts.
+     */
+    public static Cluster randomOnGpus(long seed, int maxRanks) {
+        Cluster cluster = random(seed, maxRanks, true);
+        SplittableRandom random = new SplittableRandom(~seed).split();
+        cluster = cluster.hostsAhead(random.nextInt(3));
+        int style = cluster.dp() > 1 ? random.nextInt(4) : 0;
+        return style == 1
+                ? cluster.prefetching()
+                : style == 2
+                        ? cluster.experts()
+                        : style == 3 && cluster.dp() % 2 == 0 ? cluster.ring(cluster.dp() % 4 == 0 ? 4 : 2) : cluster;
     }
 
     /** Loaded on first use, so that the outer class links without jqwik. */

@@ -3,9 +3,7 @@ package dev.rankscope.testkit;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSortedSet;
-import com.google.common.primitives.Longs;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.rankscope.core.internal.Ids;
 import dev.rankscope.core.internal.Workers;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,14 +14,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /** Runs the workers of a cluster through their schedule, and makes them wait for each other. */
 final class Engine {
-    private static final long ACTIVATIONS = 4 << 20;
-    private static final long GRADIENTS = 16 << 20;
-    private static final long LATENCY = 30_000;
-    private static final double BYTES_PER_NANO = 25;
 
     /** A pass if {@code neighbour} is 0; otherwise an exchange with the next (1) or the previous (-1) stage. */
     private record Action(int neighbour, boolean forward, int microBatch, boolean sends, boolean receives) {
@@ -42,7 +37,8 @@ final class Engine {
     private final SplittableRandom random;
     private final SimulatedGroup world;
     private final Map<String, SimulatedGroup> groupOfMember = new HashMap<>();
-    private final Ids<Activity> activities = new Ids<>();
+    private final Network network;
+    private final Passes passes;
     private int groups;
 
     Engine(Settings settings) {
@@ -51,6 +47,8 @@ final class Engine {
         workers = IntStream.range(0, settings.size())
                 .mapToObj(rank -> new Worker(settings, rank))
                 .toList();
+        network = new Network(settings, workers, random);
+        passes = new Passes(settings, network, this::group);
         world = declare("default_group", 0, 1, settings.size());
         for (int rank = 0; rank < settings.size(); rank++) {
             if (settings.tp > 1 && rank % settings.tp == 0) {
@@ -59,13 +57,19 @@ final class Engine {
             if (settings.dp > 1 && settings.replica(rank) == 0) {
                 declare("dp", rank, settings.tp, settings.dp);
             }
+            if (settings.experts && settings.replica(rank) == 0) {
+                declare("ep", rank, settings.tp, settings.dp);
+            }
+            if (settings.ring > 1 && settings.replica(rank) % settings.ring == 0) {
+                declare("cp", rank, settings.tp, settings.ring);
+            }
             if (settings.pp > 1 && settings.stage(rank) == 0) {
                 declare("pp", rank, settings.tp * settings.dp, settings.pp);
             }
         }
         List<List<Action>> schedule =
                 IntStream.range(0, settings.pp).mapToObj(this::actions).toList();
-        for (int step = 1; step <= settings.steps; step++) {
+        for (int step = 1 - settings.hiddenSteps(); step <= settings.steps; step++) {
             Workers.checkInterrupted();
             runStep(step, schedule);
         }
@@ -126,8 +130,9 @@ final class Engine {
                 replica -> Math.exp(settings.lengthSpread * random.nextGaussian()
                         - settings.lengthSpread * settings.lengthSpread / 2));
         workers.forEach(worker -> worker.beginStep(step, lengths[settings.replica(worker.log.rank)]));
-        for (int replica = 0; replica < settings.dp; replica++) {
-            runPipeline(replica, schedule);
+        int together = settings.couplesReplicas() ? settings.dp : 1;
+        for (int replica = 0; replica < settings.dp; replica += together) {
+            runPipelines(replica, together, schedule);
         }
         for (int rank = 0; rank < settings.size() && settings.dp > 1; rank++) {
             if (settings.replica(rank) == 0) {
@@ -135,19 +140,23 @@ final class Engine {
             }
         }
         if (settings.pp > 1) {
-            collective("allReduce", world, 4);
+            network.collective("allReduce", world, member -> 4);
         }
         workers.forEach(Worker::endStep);
     }
 
-    private void runPipeline(int replica, List<List<Action>> schedule) {
+    /** Runs the pipelines of so many replicas, which do the same things in the same order. */
+    private void runPipelines(int replica, int count, List<List<Action>> schedule) {
         List<Deque<Action>> left =
                 schedule.stream().<Deque<Action>>map(ArrayDeque::new).toList();
+        IntFunction<List<Worker>> ofStage =
+                stage -> workers.subList(settings.rank(stage, replica, 0), settings.rank(stage, replica + count, 0));
         while (left.stream().anyMatch(actions -> !actions.isEmpty())) {
             for (int stage = 0; stage < settings.pp; stage++) {
                 Deque<Action> actions = left.get(stage);
                 while (!actions.isEmpty() && actions.element().neighbour == 0) {
-                    pass(settings.rank(stage, replica, 0), actions.remove());
+                    Action pass = actions.remove();
+                    passes.run(ofStage.apply(stage), pass.forward, pass.microBatch);
                 }
                 Action before = stage == 0 ? null : left.get(stage - 1).peek();
                 if (before != null
@@ -155,49 +164,19 @@ final class Engine {
                         && !actions.isEmpty()
                         && actions.element().neighbour == -1) {
                     exchange(
-                            settings.rank(stage - 1, replica, 0),
+                            ofStage.apply(stage - 1),
                             left.get(stage - 1).remove(),
-                            settings.rank(stage, replica, 0),
+                            ofStage.apply(stage),
                             actions.remove());
                 }
             }
         }
     }
 
-    private void pass(int first, Action pass) {
-        List<Worker> shards = workers.subList(first, first + settings.tp);
-        for (int layer = 0; layer < settings.layers; layer++) {
-            for (Worker shard : shards) {
-                shard.layer(pass.forward, pass.microBatch, layer);
-            }
-            if (settings.tp > 1) {
-                collective(pass.forward ? "allGather" : "reduceScatter", group("tp", first), ACTIVATIONS);
-            }
-            for (Worker shard : shards) {
-                shard.gradientsReady[layer] = shard.now;
-            }
-        }
-    }
-
-    private void collective(String type, SimulatedGroup group, long bytes) {
-        Activity call = shared(Activity.call(type, group, bytes, -1));
-        long end = transfer(bytes);
-        long latest = 0;
-        for (int rank : group.ranks()) {
-            latest = Math.max(latest, workers.get(rank).now + Worker.LAUNCH_GAP);
-        }
-        for (int rank : group.ranks()) {
-            finish(workers.get(rank), latest + end, List.of(call));
-        }
-    }
-
-    private void exchange(int upper, Action down, int lower, Action up) {
-        for (int shard = 0; shard < settings.tp; shard++) {
-            Worker one = workers.get(upper + shard);
-            Worker other = workers.get(lower + shard);
-            long end = Math.max(one.now, other.now) + Worker.LAUNCH_GAP + transfer(ACTIVATIONS);
-            finish(one, end, calls(down, other.log.rank));
-            finish(other, end, calls(up, one.log.rank));
+    private void exchange(List<Worker> upper, Action down, List<Worker> lower, Action up) {
+        for (int i = 0; i < upper.size(); i++) {
+            network.exchange(
+                    upper.get(i), calls(down, lower.get(i).log.rank), lower.get(i), calls(up, upper.get(i).log.rank));
         }
     }
 
@@ -208,51 +187,25 @@ final class Engine {
                         ? List.of("receive")
                         : exchange.receives ? List.of("send", "receive") : List.of("send");
         return types.stream()
-                .map(type -> shared(Activity.call(type, group("pp", peer), ACTIVATIONS, settings.batched ? -1 : peer)))
+                .map(type -> network.call(type, group("pp", peer), Network.ACTIVATIONS, settings.batched ? -1 : peer))
                 .toList();
     }
 
-    private static void finish(Worker worker, long end, List<Activity> calls) {
-        long start = worker.now + Worker.LAUNCH_GAP;
-        worker.issue(calls.get(0));
-        worker.now = worker.observed(end);
-        calls.forEach(call -> worker.log.add(call, start, worker.now, -1));
-    }
-
-    /** Reduces a bucket for each layer, one after the other on the group's stream. */
+    /** Reduces a bucket for each layer, one after the other on the group's stream. Sharded gradients are on their way already. */
     private void reduceGradients(SimulatedGroup group) {
-        List<Worker> members = group.ranks().stream().map(workers::get).toList();
-        Activity call = shared(Activity.call("allReduce", group, GRADIENTS, -1));
-        double slowdown = group.ranks().stream()
-                .mapToDouble(rank -> settings.slowLinks.getOrDefault(rank, 1.0))
-                .max()
-                .orElse(1);
-        long[] free = new long[members.size()];
-        for (int layer = 0; layer < settings.layers; layer++) {
-            for (int i = 0; i < free.length; i++) {
-                free[i] = Math.max(
-                        free[i] + 1_000,
-                        (settings.overlap ? members.get(i).gradientsReady[layer] : members.get(i).now)
-                                + Worker.LAUNCH_GAP);
-            }
-            long end = Longs.max(free) + (long) (slowdown * transfer(GRADIENTS));
-            for (int i = 0; i < free.length; i++) {
-                long start = free[i];
-                free[i] = members.get(i).observed(end);
-                members.get(i).log.add(call, start, free[i], -1);
+        List<Worker> members = network.members(group);
+        for (int layer = 0; layer < settings.layers && !settings.sharded; layer++) {
+            int at = layer;
+            if (settings.overlap) {
+                network.queue(
+                        "allReduce",
+                        group,
+                        i -> members.get(i).gradientsLaunched[at],
+                        i -> members.get(i).gradientsReady[at]);
+            } else {
+                network.queue("allReduce", group);
             }
         }
-        for (int i = 0; i < free.length; i++) {
-            members.get(i).now = Math.max(members.get(i).now, free[i]);
-        }
-    }
-
-    private long transfer(long bytes) {
-        return (long) ((LATENCY + bytes / BYTES_PER_NANO) * Math.max(0.5, 1 + settings.noise * random.nextGaussian()));
-    }
-
-    /** Millions of events share a few instances. */
-    private Activity shared(Activity activity) {
-        return activities.get(activities.of(activity));
+        network.drain(group);
     }
 }

@@ -70,23 +70,27 @@ final class KinetoWriter {
         json.writeEndArray().writeEndObject();
     }
 
-    private void event(Activity activity, long start, long end, int number) {
+    private void event(Activity activity, long start, long end, int number, long launch) {
         switch (activity.sort()) {
             case STEP -> open("user_annotation", "ProfilerStep#" + number, HOST_THREAD, start, end);
             case RANGE -> open("user_annotation", activity.name(), HOST_THREAD, start, end);
             case OPERATOR ->
                 open("cpu_op", activity.name(), HOST_THREAD, start, end).writeNumberProperty("Sequence number", number);
-            case KERNEL -> kernel(activity.name(), 7, start, end);
+            case KERNEL -> kernel(activity.name(), 7, launch, start, end);
+            case SYNC -> open("cuda_runtime", activity.name(), HOST_THREAD, start, end);
             case CALL -> {
                 kernel(
                         "ncclDevKernel_Generic(ncclDevKernelArgsStorage<4096ul>)",
                         20 + log.groups.indexOf(activity.group()),
+                        launch,
                         start,
                         end);
                 json.writeStringProperty(
                         "Collective name",
                         activity.name().equals("receive") ? "recv" : Ascii.toLowerCase(activity.name()));
-                json.writeNumberProperty("In msg nelems", activity.bytes() / 2)
+                json.writeNumberProperty(
+                                activity.name().equals("allToAll") ? "Out msg nelems" : "In msg nelems",
+                                activity.bytes() / 2)
                         .writeStringProperty("dtype", "BFloat16");
                 if (settings.metadata) {
                     json.writeStringProperty("Process Group Name", activity.groupName())
@@ -100,11 +104,15 @@ final class KinetoWriter {
         json.writeEndObject().writeEndObject();
     }
 
-    private void kernel(String name, int stream, long start, long end) {
-        open("cuda_runtime", "cudaLaunchKernel", HOST_THREAD, start - 3_000, start - 1_000)
-                .writeNumberProperty("correlation", ++correlation)
-                .writeEndObject()
-                .writeEndObject();
+    private void kernel(String name, int stream, long launch, long start, long end) {
+        correlation++;
+        if (launch != RankLog.NOT_CAPTURED) {
+            long from = RankLog.launchTime(launch, start);
+            open("cuda_runtime", "cudaLaunchKernel", HOST_THREAD, from, from + Feeder.IN_RUNTIME)
+                    .writeNumberProperty("correlation", correlation)
+                    .writeEndObject()
+                    .writeEndObject();
+        }
         open("kernel", name, stream, start, end)
                 .writeNumberProperty("stream", stream)
                 .writeNumberProperty("correlation", correlation);

@@ -13,10 +13,16 @@ import java.util.SplittableRandom;
 
 /** What one simulated rank did, in true time. */
 final class RankLog {
-    /** Takes the events of a capture, on the rank's own clock. {@code number} is a step or a sequence number. */
+    /** Takes the events of a capture, on the rank's own clock. {@code number} is a step or a sequence number, and {@code launch} is a time, {@link #JUST_IN_TIME} or {@link #NOT_CAPTURED}. */
     interface Visitor<E extends Exception> {
-        void event(Activity activity, long start, long end, int number) throws E;
+        void event(Activity activity, long start, long end, int number, long launch) throws E;
     }
+
+    /** The launch of device work that the host issued just before it started. */
+    static final long JUST_IN_TIME = -1;
+
+    /** The launch of device work that was issued before the capture began. */
+    static final long NOT_CAPTURED = -2;
 
     private static final long EPOCH = Instant.parse("2026-01-01T00:00:00Z").toEpochMilli() * 1_000_000;
 
@@ -25,10 +31,14 @@ final class RankLog {
     final List<Simulation.Pass> passes = new ArrayList<>();
     final long clock;
 
+    /** When the profiler started. */
+    long captureStart;
+
     private final Settings settings;
     private final List<Activity> activities = new ArrayList<>();
     private final LongArrayList starts = new LongArrayList();
     private final LongArrayList ends = new LongArrayList();
+    private final LongArrayList launches = new LongArrayList();
     private final IntArrayList numbers = new IntArrayList();
 
     RankLog(Settings settings, int rank) {
@@ -40,6 +50,13 @@ final class RankLog {
     }
 
     void add(Activity activity, long start, long end, int number) {
+        add(activity, start, end, number, JUST_IN_TIME);
+    }
+
+    void add(Activity activity, long start, long end, int number, long launch) {
+        if (settings.ahead.isPresent()) {
+            launches.add(launch);
+        }
         activities.add(activity);
         starts.add(start);
         ends.add(end);
@@ -48,7 +65,9 @@ final class RankLog {
 
     /** Visits what the profiler caught, by start time. Step marks come even where their events were missed. */
     <E extends Exception> void capture(Visitor<E> visitor) throws E {
-        int[] order = Order.by(activities.size(), starts::get);
+        int[] order = Arrays.stream(Order.by(activities.size(), starts::get))
+                .filter(i -> starts.get(i) >= captureStart)
+                .toArray();
         int[] calls = Arrays.stream(order)
                 .filter(i -> activities.get(i).sort() == Activity.Sort.CALL)
                 .toArray();
@@ -67,8 +86,19 @@ final class RankLog {
                 number = counters.computeIfAbsent(activity.groupName(), group -> new int[1])[0]++;
             }
             if (caught) {
-                visitor.event(activity, clock + starts.get(i), clock + ends.get(i), number);
+                long launch = launches.isEmpty() ? JUST_IN_TIME : launches.get(i);
+                visitor.event(
+                        activity,
+                        clock + starts.get(i),
+                        clock + ends.get(i),
+                        number,
+                        launch < 0 ? launch : launch < captureStart ? NOT_CAPTURED : clock + launch);
             }
         }
+    }
+
+    /** Returns when a file says that device work was launched. */
+    static long launchTime(long launch, long start) {
+        return launch == JUST_IN_TIME ? start - 3_000 : launch;
     }
 }

@@ -1,6 +1,7 @@
 package dev.rankscope.testkit;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedSet;
@@ -11,6 +12,7 @@ import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Launch;
 import dev.rankscope.core.data.RankRecorder;
+import dev.rankscope.core.data.Track;
 import dev.rankscope.core.internal.AtomicFile;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Threading;
@@ -27,12 +29,14 @@ import java.util.stream.IntStream;
 
 /** A finished run of a {@link Cluster}: its profile in three forms, and the truth about it. Immutable. */
 public final class Simulation {
+    private static final Track COMPUTE_STREAM = new Track.DeviceStream(0, 7);
+
     private final Settings settings;
     private final ImmutableList<RankLog> logs;
     private final ImmutableSortedSet<Integer> slowLinkGroup;
     private final Duration stepTime;
 
-    /** One micro-batch's forward or backward pass, in epoch nanoseconds on its rank's clock. */
+    /** One micro-batch's forward or backward pass, as its host marked it, in epoch nanoseconds on its rank's clock. */
     public record Pass(boolean forward, long start, long end) {}
 
     Simulation(Settings settings) {
@@ -42,8 +46,10 @@ public final class Simulation {
         slowLinkGroup = ImmutableSortedSet.copyOf(settings.slowLinks.keySet().stream()
                 .flatMap(rank -> engine.group("dp", rank).ranks().stream())
                 .iterator());
+        long begin =
+                engine.workers.stream().mapToLong(worker -> worker.begin).max().orElse(0);
         stepTime = Duration.ofNanos(
-                engine.workers.stream().mapToLong(worker -> worker.now).max().orElse(0) / settings.steps);
+                (engine.workers.stream().mapToLong(worker -> worker.now).max().orElse(0) - begin) / settings.steps);
     }
 
     /** Returns the ranks whose compute or input was slowed, captured or not. */
@@ -81,7 +87,7 @@ public final class Simulation {
         return ImmutableList.copyOf(logs.get(rank).passes);
     }
 
-    /** Returns the run as a profile in memory. As in Ascend's files, sends and receives name no peer. */
+    /** Returns the run as a profile in memory. As in Ascend's files, a pipeline's sends and receives name no peer. */
     public Profile profile() {
         Profile.Builder builder = Profile.builder();
         for (RankLog log : captured()) {
@@ -91,10 +97,14 @@ public final class Simulation {
                 log.groups.forEach(group -> rank.group(group.name(), group.role(), group.ranks()));
             }
             var kinds = new IdentityHashMap<Activity, CallKind>();
-            log.capture((activity, start, end, number) -> {
+            log.capture((activity, start, end, number, launched) -> {
+                Launch launch = launched >= 0
+                        ? Launch.at(launched)
+                        : launched == RankLog.NOT_CAPTURED ? Launch.by(0) : Launch.UNKNOWN;
                 switch (activity.sort()) {
                     case STEP -> rank.step(number, start, end);
-                    case KERNEL -> rank.kernel(activity.name(), start, end);
+                    case KERNEL -> rank.kernel(activity.name(), COMPUTE_STREAM, launch, start, end);
+                    case SYNC -> rank.runtimeCall(activity.name(), 1, -1, start, end);
                     case RANGE -> rank.range(activity.name(), 1, start, end);
                     case OPERATOR -> rank.operator(activity.name(), 1, start, end, number);
                     case CALL ->
@@ -103,9 +113,16 @@ public final class Simulation {
                                         activity,
                                         call -> CallKind.of(call.name())
                                                 .inGroup(call.groupName())
-                                                .withBytes(call.bytes())),
+                                                .withPeer(
+                                                        requireNonNull(call.group())
+                                                                        .role()
+                                                                        .equals("cp")
+                                                                ? call.peer()
+                                                                : -1)
+                                                .withBytes(call.bytes())
+                                                .withReceivedBytes(call.name().equals("allToAll") ? call.bytes() : -1)),
                                 OptionalInt.of(number),
-                                Launch.UNKNOWN,
+                                launch,
                                 start,
                                 end);
                 }

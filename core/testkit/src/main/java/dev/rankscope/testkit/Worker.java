@@ -26,17 +26,26 @@ final class Worker {
 
     final RankLog log;
 
-    /** When each layer's gradients were ready, in the latest backward pass. */
+    /** When each layer's gradients were ready in the latest backward pass, and when the host asked for their reduction. */
     final long[] gradientsReady;
 
+    final long[] gradientsLaunched;
+
+    /** When the device's compute stream is free. */
     long now;
 
+    /** When the device began the first captured step. */
+    long begin;
+
     private final Settings settings;
+    private final Feeder host;
     private final SplittableRandom random;
     private int step;
     private long stepStart;
     private long taskStart;
     private long passStart;
+    private long layerStart;
+    private int sequence;
     private double factor;
     private int blocksUntilSpike;
     private long spike;
@@ -44,13 +53,37 @@ final class Worker {
     Worker(Settings settings, int rank) {
         this.settings = settings;
         log = new RankLog(settings, rank);
+        host = new Feeder(settings, log);
         random = new SplittableRandom(settings.seed * 1_000_003 + rank).split();
         gradientsReady = new long[settings.layers];
+        gradientsLaunched = new long[settings.layers];
+    }
+
+    private long hostTime() {
+        return host.time(now);
+    }
+
+    /** The host does something else for a while. The device notices once it runs out of work. */
+    private void pause(long nanos) {
+        host.work(nanos);
+        now += host.runsAhead() ? 0 : nanos;
+    }
+
+    /** Launches device work, which cannot start before that, and returns when. */
+    long launch() {
+        long launch = host.launch();
+        now = Math.max(now, launch);
+        return launch;
     }
 
     void beginStep(int number, double length) {
         step = number;
-        stepStart = now;
+        stepStart = hostTime();
+        if (number == 1) {
+            log.captureStart = stepStart;
+            begin = now;
+            log.passes.clear();
+        }
         factor = length * settings.heavyStages.getOrDefault(settings.stage(log.rank), 1.0);
         for (Settings.Slowdown slowdown : settings.slowdowns) {
             if (slowdown.rank() == log.rank
@@ -61,47 +94,60 @@ final class Worker {
         blocksUntilSpike = random.nextInt(2 * settings.layers * settings.microBatches);
         spike = (long)
                 ((random.nextDouble() < settings.spikeChance ? settings.spikeNanos : 0) * random.nextDouble(0.1, 1));
-        now += DATA_LOADING + settings.slowInput.getOrDefault(log.rank, 0L);
+        pause(DATA_LOADING + settings.slowInput.getOrDefault(log.rank, 0L));
         if (settings.compute) {
-            log.add(LOADER, stepStart, now, -1);
+            log.add(LOADER, stepStart, hostTime(), -1);
         }
-        taskStart = now;
+        taskStart = hostTime();
     }
 
-    /** Computes one layer of a pass. */
-    void layer(boolean forward, int microBatch, int layer) {
-        now += blocksUntilSpike-- == 0 ? spike : 0;
-        passStart = layer == 0 ? now + LAUNCH_GAP : passStart;
-        long start = now + LAUNCH_GAP;
+    void beginLayer(boolean forward, int microBatch, int layer) {
+        pause(blocksUntilSpike-- == 0 ? spike : 0);
+        layerStart = hostTime() + (host.runsAhead() ? 0 : LAUNCH_GAP);
+        passStart = layer == 0 ? layerStart : passStart;
         int depth = forward ? layer : settings.layers - 1 - layer;
-        int sequence =
-                ((step * settings.microBatches + microBatch) * settings.layers + depth) * settings.kernelsPerBlock;
+        sequence = (((step + settings.hiddenSteps()) * settings.microBatches + microBatch) * settings.layers + depth)
+                * settings.kernelsPerBlock;
+    }
+
+    /** Computes so much of a layer's usual work. */
+    void compute(boolean forward, double share) {
         block(
                 forward ? FORWARD_KERNEL : BACKWARD_KERNEL,
-                forward ? FORWARD : 2 * FORWARD,
-                forward ? LINEAR : AUTOGRAD,
-                sequence);
+                share * (forward ? FORWARD : 2 * FORWARD),
+                forward ? LINEAR : AUTOGRAD);
+    }
+
+    void endLayer(boolean forward, int layer) {
         if (settings.framework == Cluster.Framework.MEGATRON) {
-            log.add(LAYER, start, now, -1);
+            log.add(LAYER, layerStart, hostTime(), -1);
         }
         if (layer == settings.layers - 1 && settings.framework != null) {
             markPass(settings.framework, forward);
-            log.passes.add(new Simulation.Pass(forward, log.clock + passStart, log.clock + now));
+            log.passes.add(new Simulation.Pass(forward, log.clock + passStart, log.clock + hostTime()));
         }
+    }
+
+    void noteGradients(int layer) {
+        gradientsLaunched[layer] = settings.overlap ? launch() : RankLog.JUST_IN_TIME;
+        gradientsReady[layer] = now;
     }
 
     void endStep() {
         if (!settings.task.isEmpty()) {
-            range(settings.task, taskStart, now);
+            range(settings.task, taskStart, hostTime());
         }
-        block(OPTIMIZER_KERNEL, FORWARD / 2, null, 0);
-        log.add(STEP, stepStart, now, step);
+        block(OPTIMIZER_KERNEL, FORWARD / 2.0, null);
+        host.endStep(now);
+        if (settings.marks) {
+            log.add(STEP, stepStart, hostTime(), step);
+        }
     }
 
     /** Records the host's side of a call that is about to start. */
     void issue(Activity call) {
         if (settings.framework != null && requireNonNull(call.group()).role().equals("pp")) {
-            log.add(call.name().equals("receive") ? RECEIVE : SEND, now + 1_000, now + 2_000, -1);
+            log.add(call.name().equals("receive") ? RECEIVE : SEND, hostTime() + 1_000, hostTime() + 2_000, -1);
         }
     }
 
@@ -110,16 +156,18 @@ final class Worker {
         return end + random.nextInt(1_500);
     }
 
-    private void block(Activity kernel, long usual, @Nullable Activity operator, int sequence) {
+    private void block(Activity kernel, double usual, @Nullable Activity operator) {
         long each = (long) (usual * factor * Math.max(0.1, 1 + settings.noise * random.nextGaussian()))
                 / settings.kernelsPerBlock;
-        now += LAUNCH_GAP;
         for (int part = 0; part < settings.kernelsPerBlock; part++) {
+            long asked = hostTime();
+            long launch = launch();
+            now += part == 0 || now == launch ? LAUNCH_GAP : 0;
             if (settings.compute) {
-                log.add(kernel, now, now + each, -1);
+                log.add(kernel, now, now + each, -1, launch);
             }
             if (settings.framework != null && operator != null) {
-                log.add(operator, now, now + each, sequence + part);
+                log.add(operator, host.runsAhead() ? asked : now, host.time(now + each), sequence + part);
             }
             now += each;
         }
@@ -130,7 +178,7 @@ final class Worker {
             if (forward) {
                 range("FSDP::root_pre_forward", passStart, passStart + 1_000);
             }
-            range(forward ? "FSDP::post_forward" : "FSDP::root_post_backward_callback", now - 1_000, now);
+            range(forward ? "FSDP::post_forward" : "FSDP::root_post_backward_callback", hostTime() - 1_000, hostTime());
         } else if (forward && framework != Cluster.Framework.UNMARKED) {
             range(
                     switch (framework) {
@@ -139,7 +187,7 @@ final class Worker {
                         default -> "TransformerBlock";
                     },
                     passStart,
-                    now);
+                    hostTime());
         }
     }
 

@@ -8,6 +8,8 @@ import dev.rankscope.core.Profile;
 import dev.rankscope.core.Progress;
 import dev.rankscope.report.Report;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -28,15 +30,29 @@ final class DiagnoseCommand implements Analysis {
     @Nullable
     String steps;
 
+    @Option(
+            names = "--communication",
+            paramLabel = "REGEX",
+            description = "Takes kernels with such a name for communication. It can be repeated.")
+    List<String> communication = new ArrayList<>();
+
+    private Profile open(Path where, Progress progress) {
+        return Analysis.with(
+                Profile.open(where).progress(progress),
+                "--communication",
+                communication.isEmpty() ? null : communication.toArray(String[]::new),
+                Profile::communicationKernels);
+    }
+
     @Override
     public Answer answer(Progress progress) {
-        Profile profile = Profile.open(path).progress(progress);
+        Profile profile = open(path, progress);
         SlowRanks query = Analysis.with(
                 SlowRanks.in(profile), "--steps", steps, (all, range) -> all.steps(end(range, 1), end(range, 2)));
         CommStats statistics = Analysis.with(
                 CommStats.of(profile), "--steps", steps, (all, range) -> all.steps(end(range, 1), end(range, 2)));
         if (baseline != null) {
-            query = query.against(Profile.open(baseline).progress(progress));
+            query = query.against(open(baseline, progress));
         }
         return Answer.of(
                 Report.of(query.diagnose(), query.vote(), statistics.summarize())

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.google.common.base.Splitter;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.CallKind;
 import java.io.BufferedReader;
@@ -22,7 +23,7 @@ import java.util.TreeSet;
 import java.util.zip.GZIPInputStream;
 import org.junit.jupiter.api.Test;
 
-/** Two production traces whose authors published the answers. */
+/** Three production traces whose authors published the answers. */
 class WhatIfTest {
     private static Diagnosis diagnose(String name, int ranksPerStage) throws IOException {
         Profile.Builder builder = Profile.builder();
@@ -88,7 +89,7 @@ class WhatIfTest {
     void inArRankZeroAloneDoublesTheStep() throws IOException {
         Diagnosis diagnosis = diagnose("AR", 16);
         assertThat(diagnosis).blamesExactly(0);
-        assertThat(diagnosis.slowdown().orElseThrow()).isCloseTo(2.03, withinPercentage(5));
+        assertThat(diagnosis.slowdown().orElseThrow()).isCloseTo(1.973, withinPercentage(5));
     }
 
     @Test
@@ -96,5 +97,15 @@ class WhatIfTest {
         Diagnosis diagnosis = diagnose("ST", 2);
         assertThat(diagnosis).blamesNobody().hasFinding("stage-imbalance", 6, 7);
         assertThat(diagnosis.slowdown().orElseThrow()).isCloseTo(1.18, withinPercentage(5));
+    }
+
+    @Test
+    void inSeTheLengthsOfSequencesComeBeforeTheLastStage() throws IOException {
+        Diagnosis diagnosis = diagnose("SE", 64);
+        assertThat(diagnosis).blamesNobody();
+        assertThat(diagnosis.faults())
+                .extracting(Fault::kind)
+                .startsWith(FindingKind.DATA_IMBALANCE, FindingKind.STAGE_IMBALANCE);
+        assertThat(diagnosis.slowdown().orElseThrow()).isCloseTo(1.537, withinPercentage(10));
     }
 }

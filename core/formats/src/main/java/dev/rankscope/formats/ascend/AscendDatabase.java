@@ -30,7 +30,7 @@ import tools.jackson.core.JacksonException;
 final class AscendDatabase {
     private static final ImmutableList<String> DATA_TYPES = ImmutableList.of(
             "INT8", "INT16", "INT32", "FP16", "FP32", "INT64", "UINT64", "UINT8", "UINT16", "UINT32", "FP64", "BFP16",
-            "INT128");
+            "INT128", "", "HIF8", "FP8E4M3", "FP8E5M2", "FP8E8M0");
     private static final int PYTHON_FRAME = 50003;
 
     private final Database database;

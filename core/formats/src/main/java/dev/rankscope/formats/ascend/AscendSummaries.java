@@ -20,6 +20,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -67,6 +69,7 @@ final class AscendSummaries {
                         hash,
                         time.get("Start Timestamp(us)").text(),
                         time.get("Elapse Time(ms)").text());
+                transit(name, hash, time.get("Transit Time(ms)").text());
             });
         } else {
             Database.read(
@@ -74,7 +77,8 @@ final class AscendSummaries {
                     recorder::warn,
                     database -> database.eachOf(
                             "CommAnalyzerTime",
-                            "SELECT step, hccl_op_name, group_name, start_timestamp, elapse_time FROM CommAnalyzerTime",
+                            "SELECT " + (database.columns("CommAnalyzerTime").containsKey("step") ? "step" : "''")
+                                    + ", hccl_op_name, group_name, start_timestamp, elapse_time FROM CommAnalyzerTime",
                             row -> call(row.text(0), row.text(1), row.text(2), row.text(3), row.text(4))));
         }
         if (steps.isEmpty()) {
@@ -108,13 +112,30 @@ final class AscendSummaries {
                                     link.get("Transit Size(MB)").text(),
                                     link.get("Transit Time(ms)").text())));
         } else {
-            Database.read(
-                    file,
-                    recorder::warn,
-                    database -> database.eachOf(
-                            "CommAnalyzerMatrix",
-                            "SELECT hccl_op_name, group_name, src_rank || '-' || dst_rank, transport_type, transit_size, transit_time FROM CommAnalyzerMatrix",
-                            row -> link(row.text(0), row.text(1), row.text(2), row.text(3), row.text(4), row.text(5))));
+            Database.read(file, recorder::warn, this::links);
+        }
+    }
+
+    /** The framework's file has rows of totals, and samples of them. msprof's has a row for each call, and no totals. */
+    private void links(Database database) throws SQLException {
+        String totals = "SELECT 1 FROM CommAnalyzerMatrix WHERE hccl_op_name LIKE '%total'";
+        database.eachOf(
+                "CommAnalyzerMatrix",
+                "SELECT 'total', group_name, src_rank || '-' || dst_rank, transport_type, sum(transit_size), sum(transit_time) FROM CommAnalyzerMatrix"
+                        + " WHERE hccl_op_name LIKE '%total' OR (hccl_op_name LIKE 'hcom%' AND NOT EXISTS (" + totals
+                        + ")) GROUP BY 2, 3, 4",
+                row -> link(row.text(0), row.text(1), row.text(2), row.text(3), row.text(4), row.text(5)));
+        if (database.columns("CommAnalyzerTime").containsKey("transit_time")) {
+            database.each(
+                    "SELECT group_name, sum(transit_time) FROM CommAnalyzerTime WHERE hccl_op_name NOT LIKE 'Total%' GROUP BY 1",
+                    row -> transit("", row.text(0), row.text(1)));
+        }
+    }
+
+    private void transit(String name, String hash, String millis) {
+        long nanos = Decimals.scaled(millis, 6);
+        if (nanos > 0 && !name.startsWith("Total") && !hash.isEmpty()) {
+            recorder.transit(metadata.ofHash(hash), Duration.ofNanos(nanos));
         }
     }
 

@@ -2,6 +2,7 @@ package dev.rankscope.formats.chrome;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableSet;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
@@ -18,6 +19,16 @@ import tools.jackson.core.JsonToken;
 public final class TraceEvent {
     public static final String STEP = "ProfilerStep#";
 
+    /** Their first input is an activation, not a weight. */
+    private static final ImmutableSet<String> SIZED_OPERATORS = ImmutableSet.of(
+            "aten::mm",
+            "aten::bmm",
+            "aten::matmul",
+            "aten::linear",
+            "aten::convolution",
+            "aten::scaled_dot_product_attention",
+            "aten::_flash_attention_forward");
+
     public char phase;
     public String category = "";
     public String name = "";
@@ -30,6 +41,9 @@ public final class TraceEvent {
     public long correlation;
 
     public long autogradSequence;
+
+    /** The elements in the first input of an operator whose time follows the batch's tokens; 0 for any other. */
+    public long elements;
 
     /** The arguments that only communication and metadata events need. */
     private final Map<String, Tree> arguments = new HashMap<>();
@@ -63,6 +77,7 @@ public final class TraceEvent {
         duration = Decimals.NONE;
         correlation = -1;
         autogradSequence = -1;
+        elements = 0;
         arguments.clear();
         for (String key = parser.nextName(); key != null; key = parser.nextName()) {
             JsonToken token = parser.nextToken();
@@ -101,6 +116,7 @@ public final class TraceEvent {
                         "Process Group ID",
                         "Process Group Description",
                         "Process Group Ranks",
+                        "Group size",
                         "Seq",
                         "In msg nelems",
                         "Out msg nelems",
@@ -118,12 +134,34 @@ public final class TraceEvent {
                             || name.startsWith("gloo:")
                             || name.startsWith("c10d::")) {
                         keep(key, parser);
+                    } else if (key.equals("Input Dims") && SIZED_OPERATORS.contains(name)) {
+                        elements = firstShape(parser);
                     }
                 }
                 default -> {}
             }
             parser.skipChildren();
         }
+    }
+
+    /** Returns the product of the first list in a list of shapes, and leaves the parser at the end of them all. */
+    private static long firstShape(JsonParser parser) {
+        if (!parser.isExpectedStartArrayToken()) {
+            return 0;
+        }
+        long product = 0;
+        boolean first = true;
+        for (JsonToken token = parser.nextToken();
+                token != JsonToken.END_ARRAY;
+                token = parser.nextToken(), first = false) {
+            if (first && token == JsonToken.START_ARRAY) {
+                for (product = 1; parser.nextToken() != JsonToken.END_ARRAY; parser.skipChildren()) {
+                    product = LongMath.saturatedMultiply(product, Math.max(0, number(parser)));
+                }
+            }
+            parser.skipChildren();
+        }
+        return product;
     }
 
     private void keep(String key, JsonParser parser) {

@@ -36,7 +36,7 @@ import tools.jackson.core.exc.StreamReadException;
 public final class TraceScanner {
     private static final String EVENTS = "traceEvents";
     private static final ImmutableSet<String> HEADERS =
-            ImmutableSet.of(EVENTS, "distributedInfo", "baseTimeNanoseconds", "host_name");
+            ImmutableSet.of(EVENTS, "distributedInfo", "baseTimeNanoseconds", "host_name", "deviceProperties");
     private static final ImmutableList<String> FIRST_KEYS =
             ImmutableList.of("ph", "name", "cat", "pid", "tid", "ts", "dur", "args", "bp", "id");
 

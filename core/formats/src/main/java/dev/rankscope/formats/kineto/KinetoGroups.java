@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** The process groups of one trace, from its {@code pg_config} and from the arguments of its calls. */
 final class KinetoGroups {
@@ -20,6 +21,7 @@ final class KinetoGroups {
     private final Map<String, Declared> groups = new LinkedHashMap<>();
     private final Map<String, String> namesById = new HashMap<>();
     private boolean listed;
+    private int largest;
 
     private record Declared(String role, List<Integer> ranks) {}
 
@@ -29,13 +31,9 @@ final class KinetoGroups {
         String id = event.argument("Process Group ID").text();
         String key = name.isEmpty() && !id.isEmpty() ? BY_ID + id : name;
         String ranks = event.argument("Process Group Ranks").text();
-        if (!key.isEmpty() && !groups.containsKey(key) && !ranks.contains("...")) {
-            List<Integer> members = Splitter.on(CharMatcher.inRange('0', '9').negate())
-                    .splitToStream(ranks)
-                    .map(Ints::tryParse)
-                    .filter(Objects::nonNull)
-                    .limit(RankRecorder.MAX_RANKS)
-                    .toList();
+        largest = Math.max(largest, event.argument("Group size").integer(0));
+        if (!key.isEmpty() && !groups.containsKey(key)) {
+            List<Integer> members = members(ranks);
             if (!members.isEmpty()) {
                 groups.put(
                         key,
@@ -49,7 +47,10 @@ final class KinetoGroups {
     void declare(Tree config, RankRecorder recorder) {
         for (Tree group : config.items()) {
             String name = group.get("pg_name").text();
-            List<Integer> ranks = group.get("ranks").naturals();
+            List<Integer> ranks = group.get("ranks").text().isEmpty()
+                    ? group.get("ranks").naturals()
+                    : members(group.get("ranks").text());
+            largest = Math.max(largest, group.get("pg_size").integer(0));
             if (!name.isEmpty() && !ranks.isEmpty()) {
                 listed = true;
                 groups.put(name, new Declared(group.get("pg_desc").text(), ranks));
@@ -59,6 +60,7 @@ final class KinetoGroups {
         groups.keySet().removeAll(namesById.keySet());
         groups.forEach(
                 (name, group) -> recorder.group(name, group.role.equals("undefined") ? "" : group.role, group.ranks));
+        recorder.atLeast(largest);
         namesById.forEach(recorder::groupAlias);
         only().ifPresent(recorder::defaultGroup);
     }
@@ -66,5 +68,38 @@ final class KinetoGroups {
     /** Returns the job's only group, which is that of every call that names none. */
     Optional<String> only() {
         return listed && groups.size() == 1 ? groups.keySet().stream().findFirst() : Optional.empty();
+    }
+
+    /** Reads a list such as {@code [0, 2, 4, ..., 62]}. What was cut is restored if the rest has one stride; otherwise nothing is known. */
+    private static List<Integer> members(String text) {
+        List<Integer> listed = Splitter.on(CharMatcher.inRange('0', '9').negate())
+                .splitToStream(text)
+                .map(Ints::tryParse)
+                .filter(Objects::nonNull)
+                .limit(RankRecorder.MAX_RANKS)
+                .toList();
+        if (!text.contains("...")) {
+            return listed;
+        }
+        if (listed.size() < 3) {
+            return List.of();
+        }
+        int stride = listed.get(1) - listed.get(0);
+        int last = listed.get(listed.size() - 1);
+        boolean regular = stride > 0
+                && last < RankRecorder.MAX_RANKS
+                && (last - listed.get(0)) % stride == 0
+                && !text.strip().endsWith("...]")
+                && IntStream.range(1, listed.size() - 1).allMatch(i -> listed.get(i) - listed.get(i - 1) == stride);
+        return regular
+                ? IntStream.iterate(listed.get(0), rank -> rank <= last, rank -> rank + stride)
+                        .boxed()
+                        .toList()
+                : List.of();
+    }
+
+    /** Notes that the job has at least so many ranks. */
+    void atLeast(int ranks) {
+        largest = Math.max(largest, ranks);
     }
 }

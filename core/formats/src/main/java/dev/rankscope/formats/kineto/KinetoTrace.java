@@ -53,6 +53,11 @@ final class KinetoTrace {
         switch (key) {
             case "distributedInfo" -> distributed = value;
             case "baseTimeNanoseconds" -> recorder.timeOrigin(value.number(0));
+            case "deviceProperties" ->
+                value.items().stream()
+                        .findFirst()
+                        .ifPresent(device ->
+                                recorder.deviceModel(device.get("name").text()));
             case "host_name" -> recorder.host(value.text(), value.text());
             default -> {}
         }
@@ -65,11 +70,11 @@ final class KinetoTrace {
         switch (event.category) {
             case "cpu_op", "Operator" -> host(event, true);
             case "user_annotation" -> host(event, false);
-            case "cuda_runtime", "cuda_driver", "Runtime" -> {
+            case "cuda_runtime", "cuda_driver", "Runtime", "xpu_runtime", "mtia_runtime", "privateuse1_runtime" -> {
                 launches |= event.correlation >= 0;
                 recorder.runtimeCall(event.name, event.thread, event.correlation, event.start, event.end());
             }
-            case "kernel", "Kernel" -> device(event, true);
+            case "kernel", "Kernel", "mtia_ccp_events" -> device(event, true);
             case "gpu_memcpy", "Memcpy", "gpu_memset", "Memset" -> device(event, false);
             case "python_function" -> {
                 if (Compute.isGarbageCollection(event.name)) {
@@ -103,7 +108,9 @@ final class KinetoTrace {
             CallKind kind = !calls
                     ? CallKind.UNKNOWN
                     : name.startsWith("nccl:") ? messages.ofRange(event) : messages.ofArguments(event);
-            if (!kind.type().equals("wait")) {
+            if (!kind.type().equals("wait")
+                    && !kind.type().equals("init")
+                    && event.argument("Group size").integer(0) != 1) {
                 recorder.describeCalls(kind, Messages.sequence(event), event.thread, event.start, event.end());
             }
             recorder.communicationOperator(name, event.thread, event.start, event.end());
@@ -114,6 +121,7 @@ final class KinetoTrace {
             recorder.communicationOperator(name, event.thread, event.start, event.end());
         } else if (operator && (name.contains("::") || event.category.equals("cpu_op"))) {
             recorder.operator(name, event.thread, event.start, event.end(), event.autogradSequence);
+            recorder.workload(event.start, event.elements);
         } else {
             recorder.range(name, event.thread, event.start, event.end());
         }
@@ -126,7 +134,9 @@ final class KinetoTrace {
             timeless++;
         } else if (!kernel) {
             recorder.copy(event.name, stream, event.launch(), event.start, event.end());
-        } else if (communicates.computeIfAbsent(event.name, CommunicationNames::isCall)) {
+        } else if (communicates.computeIfAbsent(event.name, CommunicationNames::isCall)
+                || (!event.argument("Collective name").text().isEmpty()
+                        && !CommunicationNames.isLookAlike(event.name))) {
             recorder.communicationKernel(
                     event.name,
                     messages.ofArguments(event),

@@ -3,6 +3,7 @@ package dev.rankscope.formats.kineto;
 import com.google.common.base.Splitter;
 import com.google.common.math.LongMath;
 import dev.rankscope.core.data.CallKind;
+import dev.rankscope.core.data.RankRecorder;
 import dev.rankscope.core.internal.Tree;
 import dev.rankscope.formats.DataTypes;
 import dev.rankscope.formats.chrome.TraceEvent;
@@ -26,9 +27,24 @@ final class Messages {
         long elements = Math.max(
                 event.argument("In msg nelems").number(-1),
                 event.argument("Out msg nelems").number(-1));
-        return kind(type)
+        CallKind kind = kind(type);
+        long least = Math.min(
+                event.argument("In msg nelems").number(-1),
+                event.argument("Out msg nelems").number(-1));
+        // A gather's output holds one input of each member, which gives the group's size away.
+        if ((kind.type().equals("allGather") || kind.type().equals("reduceScatter"))
+                && least > 0
+                && elements % least == 0
+                && elements / least <= RankRecorder.MAX_RANKS) {
+            groups.atLeast((int) (elements / least));
+        }
+        String dtype = event.argument("dtype").text();
+        return (kind.type().equals("allToAll")
+                        ? kind.withReceivedBytes(
+                                DataTypes.bytes(event.argument("Out msg nelems").number(-1), dtype))
+                        : kind)
                 .inGroup(groups.of(event))
-                .withBytes(DataTypes.bytes(elements, event.argument("dtype").text()))
+                .withBytes(DataTypes.bytes(elements, dtype))
                 .withPeer(event.argument(type.equals("send") ? "Dst Rank" : "Src Rank")
                         .integer(-1));
     }

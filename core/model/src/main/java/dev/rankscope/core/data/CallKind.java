@@ -17,7 +17,7 @@ public final class CallKind implements Serializable {
     private static final String UNKNOWN_TYPE = "collective";
 
     /** A call of which nothing is known, not even its type. */
-    public static final CallKind UNKNOWN = new CallKind(UNKNOWN_TYPE, "", null, -1, -1, UNKNOWN_TYPE + "#", "");
+    public static final CallKind UNKNOWN = new CallKind(UNKNOWN_TYPE, "", null, -1, -1, -1, UNKNOWN_TYPE + "#", "");
 
     private static final ImmutableMap<String, String> TYPES = ImmutableMap.<String, String>builder()
             .put("allreduce", "allReduce")
@@ -26,6 +26,8 @@ public final class CallKind implements Serializable {
             .put("alltoall", "allToAll")
             .put("batchsendrecv", "batchSendRecv")
             .put("sendrecv", "batchSendRecv")
+            .put("batchop", "batchSendRecv")
+            .put("batchisend", "batchSendRecv")
             .put("send", "send")
             .put("recv", "receive")
             .put("receive", "receive")
@@ -37,17 +39,26 @@ public final class CallKind implements Serializable {
     private final String group;
     private final @Nullable Track track;
     final long bytes;
+    final long received;
     private final int peer;
     private final String prefix;
     private final String suffix;
     private final boolean pointToPoint;
 
     private CallKind(
-            String type, String group, @Nullable Track track, long bytes, int peer, String prefix, String suffix) {
+            String type,
+            String group,
+            @Nullable Track track,
+            long bytes,
+            long received,
+            int peer,
+            String prefix,
+            String suffix) {
         this.type = type;
         this.group = group;
         this.track = track;
         this.bytes = bytes;
+        this.received = received;
         this.peer = peer;
         this.prefix = prefix;
         this.suffix = suffix;
@@ -56,38 +67,44 @@ public final class CallKind implements Serializable {
 
     /** Returns calls of a type in any usual spelling, such as {@code all_reduce} or {@code _allgather_base}. */
     public static CallKind of(String type) {
-        String letters = Ascii.toLowerCase(type.replace("_", "").replace("-", ""));
+        String letters =
+                Ascii.toLowerCase(type.replace("_", "").replace("-", "")).replaceFirst("^hccl", "");
         String usual = TYPES.entrySet().stream()
                 .filter(entry -> letters.startsWith(entry.getKey()))
                 .map(Map.Entry::getValue)
                 .findFirst()
                 .orElse(type);
-        return new CallKind(usual, "", null, -1, -1, usual + "#", "");
+        return new CallKind(usual, "", null, -1, -1, -1, usual + "#", "");
     }
 
     /** Returns a copy in the named process group. Without one, the group is inferred. */
     public CallKind inGroup(String name) {
-        return new CallKind(type, name, track, bytes, peer, prefix, suffix);
+        return new CallKind(type, name, track, bytes, received, peer, prefix, suffix);
     }
 
     /** Returns a copy on a stream or thread, which helps to tell groups without names apart. */
     public CallKind on(Track where) {
-        return new CallKind(type, group, where, bytes, peer, prefix, suffix);
+        return new CallKind(type, group, where, bytes, received, peer, prefix, suffix);
     }
 
     /** Returns a copy with a message size. A negative one is taken as unknown. */
     public CallKind withBytes(long size) {
-        return new CallKind(type, group, track, Math.max(-1, size), peer, prefix, suffix);
+        return new CallKind(type, group, track, Math.max(-1, size), received, peer, prefix, suffix);
+    }
+
+    /** Returns a copy with how much an all-to-all brings this rank, which tells its share of the work that follows. */
+    public CallKind withReceivedBytes(long size) {
+        return new CallKind(type, group, track, bytes, Math.max(-1, size), peer, prefix, suffix);
     }
 
     /** Returns a copy with the global rank at the other end. A negative one is taken as unknown. */
     public CallKind withPeer(int rank) {
-        return new CallKind(type, group, track, bytes, Math.max(-1, rank), prefix, suffix);
+        return new CallKind(type, group, track, bytes, received, Math.max(-1, rank), prefix, suffix);
     }
 
     /** Returns a copy whose calls are named by their sequence number between two texts. */
     public CallKind named(String before, String after) {
-        return new CallKind(type, group, track, bytes, peer, before, after);
+        return new CallKind(type, group, track, bytes, received, peer, before, after);
     }
 
     /**
@@ -123,14 +140,19 @@ public final class CallKind implements Serializable {
         return pointToPoint;
     }
 
+    boolean hasType() {
+        return !type.equals(UNKNOWN_TYPE);
+    }
+
     /** Fills the blanks from another description of the same call. */
     CallKind or(CallKind other) {
-        CallKind typed = type.equals(UNKNOWN_TYPE) ? other : this;
+        CallKind typed = hasType() ? this : other;
         return new CallKind(
                 typed.type,
                 group.isEmpty() ? other.group : group,
                 track == null ? other.track : track,
                 bytes < 0 ? other.bytes : bytes,
+                received < 0 ? other.received : received,
                 peer < 0 ? other.peer : peer,
                 typed.prefix,
                 typed.suffix);
@@ -143,6 +165,7 @@ public final class CallKind implements Serializable {
                 && group.equals(that.group)
                 && Objects.equals(track, that.track)
                 && bytes == that.bytes
+                && received == that.received
                 && peer == that.peer
                 && prefix.equals(that.prefix)
                 && suffix.equals(that.suffix);

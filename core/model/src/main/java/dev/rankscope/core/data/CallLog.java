@@ -1,5 +1,6 @@
 package dev.rankscope.core.data;
 
+import com.carrotsearch.hppc.IntLongHashMap;
 import dev.rankscope.core.internal.Ids;
 import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.internal.StepFinder;
@@ -26,6 +27,7 @@ final class CallLog {
 
     private final Ids<CallKind> kinds = new Ids<>();
     private final IdentityHashMap<CallKind, Integer> recent = new IdentityHashMap<>();
+    private final IntLongHashMap received = new IntLongHashMap();
     private final BitSet correlated = new BitSet();
     private long[][] blocks = new long[1][];
     private int size;
@@ -34,7 +36,7 @@ final class CallLog {
         // Finding a reused instance by identity spares hashing four strings.
         Integer id = recent.get(kind);
         if (id == null) {
-            id = kinds.of(kind.withBytes(-1));
+            id = kinds.of(kind.withBytes(-1).withReceivedBytes(-1));
             if (recent.size() < REMEMBERED_KINDS) {
                 recent.put(kind, id);
             }
@@ -45,6 +47,9 @@ final class CallLog {
         }
         if (launch.form == Launch.Form.CORRELATION) {
             correlated.set(size);
+        }
+        if (kind.received >= 0) {
+            received.put(size, kind.received);
         }
         long[] block = blocks[size / BLOCK];
         int at = offset(size++);
@@ -60,6 +65,7 @@ final class CallLog {
         CallLog copy = new CallLog();
         kinds.toList().forEach(copy.kinds::of);
         copy.correlated.or(correlated);
+        copy.received.putAll(received);
         copy.blocks = blocks.clone();
         copy.size = size;
         if (offset(size) != 0) {
@@ -101,6 +107,9 @@ final class CallLog {
             leads[i] = block[at + START] - launched;
             step[i] = finder.at(launched + origin);
         }
+        Arrays.fill(step, 0, LaunchLinker.backlog(size, i -> leads[i] > 0 || !correlated.get(order[i])), -1);
+        long[] brought = new long[received.isEmpty() ? 1 : size];
+        Arrays.setAll(brought, i -> received.isEmpty() ? -1 : received.getOrDefault(order[i], -1));
         return new Calls(
                 kinds.toList(),
                 kind,
@@ -109,6 +118,7 @@ final class CallLog {
                 sequence,
                 step,
                 new PackedLongs(bytes),
+                new PackedLongs(brought),
                 new Launches(new PackedLongs(leads), new PackedLongs(slices)));
     }
 }

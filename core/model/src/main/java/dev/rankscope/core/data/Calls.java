@@ -5,6 +5,7 @@ import dev.rankscope.core.internal.Text;
 import java.io.Serializable;
 import java.util.NoSuchElementException;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 
 /**
  * One rank's communication calls, by start time. Times are epoch nanoseconds on its own clock, waiting included.
@@ -22,6 +23,7 @@ public final class Calls implements Serializable {
     private final int[] sequence;
     private final int[] step;
     private final PackedLongs bytes;
+    private final PackedLongs received;
     private final Launches launches;
 
     Calls(
@@ -32,6 +34,7 @@ public final class Calls implements Serializable {
             int[] sequence,
             int[] step,
             PackedLongs bytes,
+            PackedLongs received,
             Launches launches) {
         this.kinds = kinds;
         this.kind = kind;
@@ -40,6 +43,7 @@ public final class Calls implements Serializable {
         this.sequence = sequence;
         this.step = step;
         this.bytes = bytes;
+        this.received = received;
         this.launches = launches;
     }
 
@@ -99,6 +103,12 @@ public final class Calls implements Serializable {
         return size >= 0 ? size : absent("size");
     }
 
+    /** Returns how much an all-to-all brought this rank. */
+    public OptionalLong receivedBytes(int call) {
+        long size = received.get(call);
+        return size < 0 ? OptionalLong.empty() : OptionalLong.of(size);
+    }
+
     /** Returns whether the profiler numbered the call. */
     public boolean hasSequence(int call) {
         return sequence[call] != UNNUMBERED;
@@ -126,6 +136,11 @@ public final class Calls implements Serializable {
             next++;
         }
         return next;
+    }
+
+    /** Returns a call's kind with its sizes. */
+    CallKind sizedKind(int call) {
+        return kind(call).withBytes(bytes.get(call)).withReceivedBytes(received.get(call));
     }
 
     private static int absent(String column) {

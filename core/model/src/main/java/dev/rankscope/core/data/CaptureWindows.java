@@ -5,12 +5,14 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
+import dev.rankscope.core.internal.CommunicationNames;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
-/** Compares and joins the capture windows of one rank. */
+/** Compares the capture windows of one rank, and puts their events together anew. */
 final class CaptureWindows {
     private CaptureWindows() {}
 
@@ -38,7 +40,7 @@ final class CaptureWindows {
                     window.origin().hostId(),
                     window.origin().device(),
                     CaptureWindows.start(window),
-                    window.fingerprint());
+                    window.facts().fingerprint());
         }
     }
 
@@ -53,7 +55,7 @@ final class CaptureWindows {
         int slicesBefore = 0;
         for (RankData window : windows) {
             copySlices(window.slices(), slices, linker);
-            copyDeviceWork(window, slicesBefore, calls, kernels);
+            copyDeviceWork(window, slicesBefore, name -> false, calls, kernels);
             slicesBefore += window.slices().size();
         }
         SliceLog.Digest host =
@@ -69,8 +71,32 @@ final class CaptureWindows {
                         Compute.join(Lists.transform(windows, RankData::compute)),
                         kernels.table(true, 0, linker, host.keptRow()),
                         host.slices(),
-                        all(windows, RankData::links),
-                        windows.stream().mapToLong(RankData::fingerprint).sum()));
+                        windows.stream()
+                                .map(RankData::facts)
+                                .reduce(RankData.Facts::and)
+                                .orElseThrow()));
+    }
+
+    /** Digests a rank's events again, with the kernels that pass a test as calls. */
+    static RankData.Content reclassify(RankData rank, Predicate<String> communicates, Needs needs) {
+        CallLog calls = new CallLog();
+        KernelLog kernels = new KernelLog(rank.origin().source());
+        SliceLog slices = new SliceLog(rank.origin().source());
+        LaunchLinker linker = new LaunchLinker();
+        copySlices(rank.slices(), slices, linker);
+        copyDeviceWork(rank, 0, communicates, calls, kernels);
+        SliceLog.Digest host = slices.digest(needs, rank.steps(), 0, false);
+        long[] workload =
+                rank.compute().steps().stream().mapToLong(StepWork::workload).toArray();
+        return new RankData.Content(
+                rank.groups(),
+                rank.steps(),
+                rank.windows(),
+                calls.build(rank.steps(), 0, linker, host.keptRow()),
+                new Compute(kernels.digest(true, rank.steps(), workload, 0, linker), rank.compute().host),
+                kernels.table(needs.has(Needs.Part.KERNELS), 0, linker, host.keptRow()),
+                host.slices(),
+                rank.facts());
     }
 
     private static <T> ImmutableList<T> all(List<RankData> windows, Function<RankData, List<T>> part) {
@@ -88,34 +114,46 @@ final class CaptureWindows {
                     from.end(i),
                     from.sequence(i).orElse(-1));
             if (from.category(i) == Slices.Category.RUNTIME) {
-                linker.add(row, from.thread(i), from.start(i), row);
+                linker.add(row, from.thread(i), from.start(i), row, false);
             }
         }
     }
 
-    private static void copyDeviceWork(RankData window, int slicesBefore, CallLog calls, KernelLog kernels) {
+    private static void copyDeviceWork(
+            RankData window, int slicesBefore, Predicate<String> communicates, CallLog calls, KernelLog kernels) {
         Calls from = window.calls();
         for (int i = 0; i < from.size(); i++) {
             calls.add(
-                    from.hasBytes(i) ? from.kind(i).withBytes(from.bytes(i)) : from.kind(i),
+                    from.sizedKind(i),
                     from.hasSequence(i) ? from.sequence(i) : Calls.UNNUMBERED,
-                    launch(from.launchedBy(i), slicesBefore, from.launch(i)),
+                    launch(from.launchedBy(i), slicesBefore, from.launch(i), from.start(i)),
                     from.start(i),
                     from.end(i));
         }
         Kernels work = window.kernels();
+        List<Optional<CallKind>> kinds = work.names().stream()
+                .map(name -> Optional.of(name).filter(communicates).map(CommunicationNames::kindOf))
+                .toList();
         for (int i = 0; i < work.size(); i++) {
+            Launch launch = launch(work.launchedBy(i), slicesBefore, work.launch(i), work.start(i));
+            Optional<CallKind> kind =
+                    work.category(i) == Kernels.Category.COMPUTE ? kinds.get(work.nameIndex(i)) : Optional.empty();
             kernels.add(
-                    work.category(i),
+                    kind.isPresent() ? Kernels.Category.COMMUNICATION : work.category(i),
                     work.name(i),
                     work.track(i),
-                    launch(work.launchedBy(i), slicesBefore, work.launch(i)),
+                    launch,
                     work.start(i),
                     work.end(i));
+            if (kind.isPresent()) {
+                calls.add(kind.get(), Calls.UNNUMBERED, launch, work.start(i), work.end(i));
+            }
         }
     }
 
-    private static Launch launch(OptionalInt slice, int slicesBefore, long time) {
-        return slice.isPresent() ? Launch.by((long) slicesBefore + slice.getAsInt()) : Launch.at(time);
+    private static Launch launch(OptionalInt slice, int slicesBefore, long time, long start) {
+        return slice.isPresent()
+                ? Launch.by((long) slicesBefore + slice.getAsInt())
+                : time == start ? Launch.by(Long.MAX_VALUE) : Launch.at(time);
     }
 }

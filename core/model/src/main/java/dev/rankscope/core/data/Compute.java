@@ -1,25 +1,28 @@
 package dev.rankscope.core.data;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
-import com.google.common.primitives.ImmutableLongArray;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /** A digest of when a rank computed, and on what. It is far smaller than the kernels and slices behind it. Immutable. */
 public final class Compute implements Serializable {
-    private static final long serialVersionUID = 2;
+    private static final long serialVersionUID = 3;
 
-    private final Intervals busy;
-    private final boolean onDevice;
-    private final ImmutableLongArray stepEnds;
-    private final Totals kernels;
-    private final Totals host;
+    private final Device device;
+    final Host host;
 
-    Compute(Intervals busy, boolean onDevice, ImmutableLongArray stepEnds, Totals kernels, Totals host) {
-        this.busy = busy;
-        this.onDevice = onDevice;
-        this.stepEnds = stepEnds;
-        this.kernels = kernels;
+    /** What is kept of the kernels. */
+    record Device(Intervals busy, ImmutableList<StepWork> steps, Totals totals, KernelSamples samples)
+            implements Serializable {}
+
+    /** What is kept of the host's slices; {@code busy} is the compute of a job without a device. */
+    record Host(Intervals busy, Intervals blocked, Totals totals) implements Serializable {}
+
+    Compute(Device device, Host host) {
+        this.device = device;
         this.host = host;
     }
 
@@ -35,46 +38,57 @@ public final class Compute implements Serializable {
 
     /** Returns when a copy or a kernel other than communication ran; in a trace of CPU training, when an operator did. */
     public Intervals busy() {
-        return busy;
+        return onDevice() ? device.busy : host.busy;
     }
 
     /** Returns whether {@link #busy} comes from a device. */
     public boolean onDevice() {
-        return onDevice;
+        return !device.totals.isEmpty();
     }
 
-    /** Returns, for each of the rank's steps, when the last kernel that it launched ended, or else its own end. */
-    public ImmutableLongArray stepEnds() {
-        return stepEnds;
+    /** Returns the device's side of each of the rank's steps. */
+    public ImmutableList<StepWork> steps() {
+        return device.steps;
     }
 
     /** Returns the time of each kernel name. */
     public Totals kernels() {
-        return kernels;
+        return device.totals;
     }
 
-    /** Returns the time of each host slice name, without the slices nested in it. */
+    /** Returns a few runs of each kernel. */
+    public KernelSamples samples() {
+        return device.samples;
+    }
+
+    /** Returns the time of each host slice name, without the slices nested in it and without {@link #hostBlocked}. */
     public Totals host() {
-        return host;
+        return host.totals;
+    }
+
+    /** Returns when a host thread waited for the device, as it does in a synchronisation or a copy to pageable memory. */
+    public Intervals hostBlocked() {
+        return host.blocked;
     }
 
     /** Joins the digests of windows that follow each other in time. */
     static Compute join(List<Compute> windows) {
-        ImmutableLongArray.Builder stepEnds = ImmutableLongArray.builder();
+        List<StepWork> steps = new ArrayList<>();
         Totals.Builder kernels = new Totals.Builder();
-        Totals.Builder host = new Totals.Builder();
-        int steps = 0;
+        Totals.Builder slices = new Totals.Builder();
         for (Compute window : windows) {
-            stepEnds.addAll(window.stepEnds);
-            kernels.addAll(window.kernels, steps);
-            host.addAll(window.host, steps);
-            steps += window.stepEnds.length();
+            kernels.addAll(window.kernels(), steps.size());
+            slices.addAll(window.host(), steps.size());
+            steps.addAll(window.steps());
         }
+        Function<Function<Compute, Intervals>, Intervals> union =
+                part -> Intervals.union(Lists.transform(windows, part::apply));
         return new Compute(
-                Intervals.union(Lists.transform(windows, Compute::busy)),
-                windows.stream().anyMatch(Compute::onDevice),
-                stepEnds.build(),
-                kernels.build(),
-                host.build());
+                new Device(
+                        union.apply(window -> window.device.busy),
+                        ImmutableList.copyOf(steps),
+                        kernels.build(),
+                        windows.get(0).samples()),
+                new Host(union.apply(window -> window.host.busy), union.apply(Compute::hostBlocked), slices.build()));
     }
 }

@@ -55,12 +55,12 @@ public final class Intervals implements Serializable {
 
     /** Returns the time that is in these intervals and not in the others. */
     public Intervals minus(Intervals other) {
-        if (other.size() == 0) {
+        if (size() == 0 || other.size() == 0) {
             return this;
         }
         LongArrayList keptStarts = new LongArrayList();
         LongArrayList keptEnds = new LongArrayList();
-        int cut = 0;
+        int cut = other.firstAfter(starts[0]);
         for (int i = 0; i < size(); i++) {
             long from = starts[i];
             while (from < ends[i]) {

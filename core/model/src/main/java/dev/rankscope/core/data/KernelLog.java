@@ -1,16 +1,25 @@
 package dev.rankscope.core.data;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+import com.carrotsearch.hppc.LongArrayList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.ImmutableLongArray;
 import dev.rankscope.core.internal.CommunicationNames;
 import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.internal.StepFinder;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Device work in the order in which a reader met it. */
 final class KernelLog {
@@ -22,6 +31,8 @@ final class KernelLog {
     private final BitSet callNames = new BitSet();
 
     private final BitSet partNames = new BitSet();
+    private final Set<Track> computingStreams = new HashSet<>();
+    private @Nullable Track latestComputing;
     private int judgedNames;
 
     KernelLog(String source) {
@@ -40,6 +51,14 @@ final class KernelLog {
                 : Optional.of(callNames.get(id) ? Kernels.Category.COMMUNICATION : Kernels.Category.COMPUTE);
     }
 
+    /** Notes that a stream computes, whether or not its kernels are kept. */
+    void computes(Track stream) {
+        if (!stream.equals(latestComputing)) {
+            latestComputing = stream;
+            computingStreams.add(stream);
+        }
+    }
+
     void add(Kernels.Category category, String name, Track stream, Launch launch, long start, long end) {
         launches.add(launch);
         log.add(log.idOf(name), category, stream, start, end);
@@ -51,11 +70,13 @@ final class KernelLog {
     }
 
     List<KernelCalls.Kernel> communication() {
+
         return IntStream.range(0, log.size())
                 .filter(row -> log.is(row, Kernels.Category.COMMUNICATION))
                 .mapToObj(row -> new KernelCalls.Kernel(
                         log.name(row),
                         log.track(row),
+                        !computingStreams.contains(log.track(row)),
                         launches.get(row),
                         descriptions.getOrDefault(
                                 row,
@@ -77,25 +98,77 @@ final class KernelLog {
                 new EventColumns(log, order, origin), new Launches(new PackedLongs(leads), new PackedLongs(slices)));
     }
 
-    Compute digest(boolean wanted, List<Step> steps, long origin, LaunchLinker linker, SliceLog.Digest host) {
+    /** {@code workload} has an entry for each step. */
+    Compute.Device digest(boolean wanted, List<Step> steps, long[] workload, long origin, LaunchLinker linker) {
         int[] order = Order.by(wanted ? log.size() : 0, log::start);
-        long[] stepEnds = steps.stream().mapToLong(Step::end).toArray();
+        long[] ends = steps.stream().mapToLong(Step::end).toArray();
+        long[] firstLaunches = ends.clone();
+        long[] firstStarts = ends.clone();
+        BitSet begun = new BitSet();
+        // The first step is often a warm-up, so the samples skip it where there is a choice.
+        int sampledFrom = steps.size() > 2 ? 1 : steps.isEmpty() ? -1 : 0;
+        @Nullable LongArrayList[] samples = new LongArrayList[log.nameCount()];
         Totals.Builder totals = new Totals.Builder();
         StepFinder finder = new StepFinder(steps);
+        int backlog = LaunchLinker.backlog(order.length, at -> linker.isKnown(launches.get(order[at])));
         int count = 0;
-        for (int i : order) {
-            if (!log.is(i, Kernels.Category.COMMUNICATION)) {
-                order[count++] = i;
-                int step = finder.at(linker.time(launches.get(i), log.start(i)) + origin);
-                totals.add(log.name(i), step, log.end(i) - log.start(i));
-                if (step >= 0) {
-                    stepEnds[step] = Math.max(stepEnds[step], log.end(i) + origin);
+        for (int at = 0; at < order.length; at++) {
+            int i = order[at];
+            if (log.is(i, Kernels.Category.COMMUNICATION)) {
+                continue;
+            }
+            order[count++] = i;
+            long start = log.start(i) + origin;
+            long end = log.end(i) + origin;
+            long launch = linker.time(launches.get(i), log.start(i)) + origin;
+            int step = at < backlog ? -1 : finder.at(launch);
+            totals.add(log.name(i), step, end - start);
+            if (step >= 0) {
+                ends[step] = Math.max(ends[step], end);
+                if (!begun.get(step)) {
+                    begun.set(step);
+                    firstLaunches[step] = launch;
+                    firstStarts[step] = start;
                 }
             }
+            if (step >= sampledFrom && log.is(i, Kernels.Category.COMPUTE)) {
+                sample(samples, log.nameId(i), start, end);
+            }
         }
-        Intervals busy = count > 0
-                ? Intervals.union(count, i -> log.start(order[i]) + origin, i -> log.end(order[i]) + origin)
-                : host.busy();
-        return new Compute(busy, count > 0, ImmutableLongArray.copyOf(stepEnds), totals.build(), host.totals());
+        return new Compute.Device(
+                Intervals.union(count, i -> log.start(order[i]) + origin, i -> log.end(order[i]) + origin),
+                IntStream.range(0, ends.length)
+                        .mapToObj(step ->
+                                new StepWork(firstLaunches[step], firstStarts[step], ends[step], workload[step]))
+                        .collect(toImmutableList()),
+                totals.build(),
+                new KernelSamples(longest(samples), sampledFrom));
+    }
+
+    private static void sample(@Nullable LongArrayList[] samples, int name, long start, long end) {
+        LongArrayList times = samples[name];
+        if (times == null) {
+            times = new LongArrayList();
+            samples[name] = times;
+        }
+        if (times.size() < 2 * KernelSamples.RUNS) {
+            times.add(start, end);
+        }
+    }
+
+    private ImmutableMap<String, ImmutableLongArray> longest(@Nullable LongArrayList[] samples) {
+        Map<Integer, long[]> sampled = new HashMap<>();
+        for (int id = 0; id < samples.length; id++) {
+            LongArrayList times = samples[id];
+            if (times != null) {
+                sampled.put(id, times.toArray());
+            }
+        }
+        return sampled.entrySet().stream()
+                .sorted(Comparator.comparingLong(entry -> -KernelSamples.total(entry.getValue())))
+                .limit(KernelSamples.NAMES)
+                .collect(toImmutableMap(
+                        entry -> log.nameOfId(entry.getKey()).intern(),
+                        entry -> ImmutableLongArray.copyOf(entry.getValue())));
     }
 }

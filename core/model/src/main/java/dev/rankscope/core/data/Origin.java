@@ -16,8 +16,10 @@ public final class Origin implements Serializable {
     private final String hostId;
     private final String hostName;
     private final int device;
+    private final String deviceModel;
 
-    Origin(String source, int rank, int worldSize, String hostId, String hostName, int device) {
+    Origin(String source, int rank, int worldSize, String hostId, String hostName, int device, String deviceModel) {
+        this.deviceModel = deviceModel;
         this.source = source;
         this.rank = rank;
         this.worldSize = worldSize;
@@ -61,8 +63,13 @@ public final class Origin implements Serializable {
         return device < 0 ? OptionalInt.empty() : OptionalInt.of(device);
     }
 
+    /** Returns the device's model. */
+    public Optional<String> deviceModel() {
+        return Optional.ofNullable(Strings.emptyToNull(deviceModel));
+    }
+
     Origin with(String newSource, int newRank) {
-        return new Origin(newSource, newRank, worldSize, hostId, hostName, device);
+        return new Origin(newSource, newRank, worldSize, hostId, hostName, device, deviceModel);
     }
 
     @Override

@@ -3,8 +3,14 @@ package dev.rankscope.core.data;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import dev.rankscope.core.internal.Text;
 import java.io.Serializable;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** What one rank yields: compact, immutable and serialisable. Parts that were not asked for may be empty. */
@@ -15,11 +21,7 @@ public final class RankData implements Serializable {
     private final ImmutableList<String> warnings;
     private final Content content;
 
-    /**
-     * Everything but the names of files.
-     *
-     * @param fingerprint what copies of one capture share, whatever was asked for
-     */
+    /** Everything but the names of files. */
     record Content(
             ImmutableList<Group> groups,
             ImmutableList<Step> steps,
@@ -28,9 +30,33 @@ public final class RankData implements Serializable {
             Compute compute,
             Kernels kernels,
             Slices slices,
-            ImmutableList<Link> links,
-            long fingerprint)
+            Facts facts)
             implements Serializable {}
+
+    /**
+     * What is known of the capture as a whole.
+     *
+     * @param leastSize how many ranks the job has at least
+     * @param fingerprint what copies of one capture share, whatever was asked for
+     */
+    record Facts(
+            ImmutableList<Link> links,
+            ImmutableMap<String, Duration> transits,
+            int kernellessCalls,
+            int leastSize,
+            long fingerprint)
+            implements Serializable {
+        Facts and(Facts later) {
+            Map<String, Duration> both = new TreeMap<>(transits);
+            later.transits.forEach((group, time) -> both.merge(group, time, Duration::plus));
+            return new Facts(
+                    ImmutableList.copyOf(Iterables.concat(links, later.links)),
+                    ImmutableMap.copyOf(both),
+                    kernellessCalls + later.kernellessCalls,
+                    Math.max(leastSize, later.leastSize),
+                    fingerprint + later.fingerprint);
+        }
+    }
 
     RankData(Origin origin, ImmutableList<String> warnings, Content content) {
         this.origin = origin;
@@ -85,7 +111,25 @@ public final class RankData implements Serializable {
 
     /** Returns the traffic that it measured between ranks. */
     public ImmutableList<Link> links() {
-        return content.links;
+        return content.facts.links;
+    }
+
+    /** Returns, for each group, how long the profiler saw data really move in its calls. Only Ascend records it. */
+    public ImmutableMap<String, Duration> transits() {
+        return content.facts.transits;
+    }
+
+    /** Returns how many calls the host made that launched no kernel, as on copy engines. They are not among {@link #calls}. */
+    public int kernellessCalls() {
+        return content.facts.kernellessCalls;
+    }
+
+    /**
+     * Returns the rank with some more of its kernels taken for communication. It must have been read with {@link
+     * Needs.Part#KERNELS}, and then keeps only what {@code needs} asks for.
+     */
+    public RankData withCommunication(Predicate<String> kernels, Needs needs) {
+        return new RankData(origin, warnings, CaptureWindows.reclassify(this, kernels, needs));
     }
 
     /** Returns every loss and repair, each naming its file. */
@@ -93,8 +137,8 @@ public final class RankData implements Serializable {
         return warnings;
     }
 
-    long fingerprint() {
-        return content.fingerprint;
+    Facts facts() {
+        return content.facts;
     }
 
     RankData numbered(int rank) {

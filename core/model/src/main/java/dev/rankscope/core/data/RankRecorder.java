@@ -38,6 +38,7 @@ public final class RankRecorder {
     private int worldSize;
     private int device = -1;
     private String hostId = "";
+    private String deviceModel = "";
     private String hostName = "";
 
     private long impossible;
@@ -70,6 +71,20 @@ public final class RankRecorder {
     @CanIgnoreReturnValue
     public RankRecorder device(int number) {
         device = number;
+        return this;
+    }
+
+    /** Sets the device's model, such as {@code NVIDIA H100}. */
+    @CanIgnoreReturnValue
+    public RankRecorder deviceModel(String model) {
+        deviceModel = model;
+        return this;
+    }
+
+    /** Says that the job has at least so many ranks, where its size is not stated but a group's is. */
+    @CanIgnoreReturnValue
+    public RankRecorder atLeast(int ranks) {
+        recording.leastSize = Math.max(recording.leastSize, Math.min(ranks, MAX_RANKS));
         return this;
     }
 
@@ -184,10 +199,10 @@ public final class RankRecorder {
     @CanIgnoreReturnValue
     public RankRecorder runtimeCall(String name, long thread, long correlation, long start, long end) {
         if (accept(keepsCalls || keepsKernels, start, end)) {
-            int row = SliceLog.isWanted(needs, Slices.Category.RUNTIME, name)
+            int row = needs.has(Needs.Part.KERNELS) || (keepsKernels && SliceLog.blocks(name, start, end))
                     ? recording.slices.add(Slices.Category.RUNTIME, name, new Track.HostThread(thread), start, end, -1)
                     : -1;
-            recording.linker.add(correlation, thread, start, row);
+            recording.linker.add(correlation, thread, start, row, name.contains("GraphLaunch"));
         }
         return this;
     }
@@ -226,6 +241,25 @@ public final class RankRecorder {
         return slice(Slices.Category.COMMUNICATION, name, thread, start, end, -1);
     }
 
+    /**
+     * Adds to the work that the rank was given in the step around a moment: tokens, or the elements of an operator's
+     * input. A rank with more work than its peers is then not taken for a slower one.
+     */
+    @CanIgnoreReturnValue
+    public RankRecorder workload(long time, long amount) {
+        if (amount > 0 && accept(keepsKernels, time, time)) {
+            recording.workload.add(time, amount);
+        }
+        return this;
+    }
+
+    /** Adds to the time for which the profiler saw data really move in a group's calls, waiting left out. */
+    @CanIgnoreReturnValue
+    public RankRecorder transit(String group, Duration time) {
+        recording.transits.merge(group, time, Duration::plus);
+        return this;
+    }
+
     /** Records traffic between two ranks. */
     @CanIgnoreReturnValue
     public RankRecorder link(Link link) {
@@ -252,12 +286,16 @@ public final class RankRecorder {
         if (impossible > 0) {
             said.add(source + ": set aside " + Text.count(impossible, "event") + " with impossible times.");
         }
-        return new RankData(new Origin(source, rank, worldSize, hostId, hostName, device), said.build(), content);
+        return new RankData(
+                new Origin(source, rank, worldSize, hostId, hostName, device, deviceModel), said.build(), content);
     }
 
     @CanIgnoreReturnValue
     private boolean deviceWork(
             Kernels.Category category, String name, Track stream, Launch launch, long start, long end) {
+        if (category == Kernels.Category.COMPUTE) {
+            recording.kernels.computes(stream);
+        }
         boolean kept = accept(keepsKernels || (keepsCalls && category == Kernels.Category.COMMUNICATION), start, end);
         if (kept) {
             recording.kernels.add(category, name, stream, launch, start, end);

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** The loaded ranks of one job. Immutable. */
 public final class Ranks {
@@ -101,6 +102,15 @@ public final class Ranks {
             read.set(rank.rank());
             size = Math.max(
                     size, Math.max(rank.rank() + 1, rank.origin().worldSize().orElse(0)));
+            size = Math.max(size, rank.facts().leastSize());
+            // A link's ends are positions in a group, which is no larger than the job.
+            int named = IntStream.concat(
+                            rank.links().stream().mapToInt(link -> Math.max(link.from(), link.to())),
+                            rank.calls().kinds().stream().flatMapToInt(kind -> kind.peer().stream()))
+                    .max()
+                    .orElse(0);
+            size = Math.max(
+                    size, rank.origin().worldSize().isPresent() ? 0 : Math.min(named, RankRecorder.MAX_RANKS - 1) + 1);
             for (Group group : rank.groups()) {
                 size = Math.max(
                         size,

@@ -2,12 +2,18 @@ package dev.rankscope.core.data;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
+import com.carrotsearch.hppc.LongArrayList;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.math.LongMath;
+import dev.rankscope.core.internal.StepFinder;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** One rank's raw events. Sorting, linking, nesting and the assignment to steps happen here, once for all formats. */
@@ -20,6 +26,12 @@ final class Recording {
     final SliceLog slices;
     final LaunchLinker linker = new LaunchLinker();
     final List<Link> links = new ArrayList<>();
+    final Map<String, Duration> transits = new TreeMap<>();
+
+    /** Moments and amounts in turn. */
+    final LongArrayList workload = new LongArrayList();
+
+    int leastSize;
     long origin;
     boolean onCpu;
 
@@ -48,19 +60,43 @@ final class Recording {
                 .collect(toImmutableList());
         SliceLog.Digest host = slices.digest(needs, marked, origin, onCpu);
         CallLog all = new CallLog();
+        int kernelless = 0;
         if (needs.has(Needs.Part.CALLS)) {
             all = calls.copy();
-            kernelCalls.addTo(all, kernels.communication(), linker, warnings);
+            kernelless = kernelCalls.addTo(
+                    all,
+                    kernels.communication(),
+                    linker,
+                    name -> groups.containsKey(name) && groups.get(name).ranks().size() == 1,
+                    warnings);
         }
         return new RankData.Content(
                 ImmutableList.copyOf(groups.values()),
                 marked,
                 Intervals.union(first <= last ? 1 : 0, i -> first + origin, i -> last + origin),
                 all.build(marked, origin, linker, host.keptRow()),
-                kernels.digest(needs.has(Needs.Part.COMPUTE), marked, origin, linker, host),
+                new Compute(
+                        kernels.digest(needs.has(Needs.Part.COMPUTE), marked, workloadOf(marked), origin, linker),
+                        host.host()),
                 kernels.table(needs.has(Needs.Part.KERNELS), origin, linker, host.keptRow()),
                 host.slices(),
-                ImmutableList.copyOf(links),
-                fingerprint);
+                new RankData.Facts(
+                        ImmutableList.copyOf(links),
+                        ImmutableMap.copyOf(transits),
+                        kernelless,
+                        leastSize,
+                        fingerprint));
+    }
+
+    private long[] workloadOf(List<Step> marked) {
+        long[] sums = new long[marked.size()];
+        StepFinder finder = new StepFinder(marked);
+        for (int i = 0; i < workload.size(); i += 2) {
+            int step = finder.at(workload.get(i) + origin);
+            if (step >= 0) {
+                sums[step] = LongMath.saturatedAdd(sums[step], workload.get(i + 1));
+            }
+        }
+        return sums;
     }
 }

@@ -12,6 +12,9 @@ import java.util.function.IntUnaryOperator;
 
 /** Host slices in the order in which a reader met them. Nesting is worked out once all are in. */
 final class SliceLog {
+    /** A runtime call that only enqueues returns within some tens of microseconds. A longer one waits for the device. */
+    private static final long BLOCKING_NANOS = 100_000;
+
     private final EventLog log;
     private final LongArrayList sequence = new LongArrayList();
 
@@ -20,20 +23,38 @@ final class SliceLog {
      *
      * @param slices those that were asked for
      * @param keptRow gives each row of the log its row in {@code slices}, or -1
-     * @param busy the compute of a job without a device
+     *
      */
-    record Digest(Slices slices, IntUnaryOperator keptRow, Totals totals, Intervals busy) {}
+    record Digest(Slices slices, IntUnaryOperator keptRow, Compute.Host host) {}
 
     SliceLog(String source) {
         log = new EventLog(source);
     }
 
     static boolean isWanted(Needs needs, Slices.Category category, String name) {
-        return category == Slices.Category.RUNTIME
-                ? needs.has(Needs.Part.KERNELS)
-                : needs.has(Needs.Part.COMPUTE)
-                        || (category != Slices.Category.RANGE && needs.has(Needs.Part.OPERATORS))
-                        || needs.hasSlice(name);
+        return needs.has(Needs.Part.COMPUTE)
+                || (category != Slices.Category.RANGE && needs.has(Needs.Part.OPERATORS))
+                || needs.hasSlice(name);
+    }
+
+    /** Allocating is slow too, but it is the host's own work. */
+    static boolean blocks(String runtimeCall, long start, long end) {
+        return end - start > BLOCKING_NANOS
+                && !runtimeCall.contains("alloc")
+                && !runtimeCall.contains("Alloc")
+                && !runtimeCall.contains("GraphLaunch");
+    }
+
+    private boolean blocks(int row) {
+        return log.is(row, Slices.Category.RUNTIME) && blocks(log.name(row), log.start(row), log.end(row));
+    }
+
+    private Intervals blocked(Nesting nesting, long origin) {
+        return union(Arrays.stream(nesting.order).filter(this::blocks).toArray(), origin);
+    }
+
+    private Intervals union(int[] rows, long origin) {
+        return Intervals.union(rows.length, k -> log.start(rows[k]) + origin, k -> log.end(rows[k]) + origin);
     }
 
     /** Returns the new row. */
@@ -50,8 +71,12 @@ final class SliceLog {
         return new Digest(
                 asked(needs, nesting, origin, keptRow),
                 row -> row < 0 ? -1 : keptRow[row],
-                compute ? totals(nesting, steps, origin) : new Totals.Builder().build(),
-                compute && onCpu ? busy(nesting, origin) : Intervals.NONE);
+                compute
+                        ? new Compute.Host(
+                                onCpu ? busy(nesting, origin) : Intervals.NONE,
+                                blocked(nesting, origin),
+                                totals(nesting, steps, origin))
+                        : new Compute.Host(Intervals.NONE, Intervals.NONE, new Totals.Builder().build()));
     }
 
     private boolean isOperator(int row) {
@@ -90,14 +115,15 @@ final class SliceLog {
                 outermost);
     }
 
-    /** A runtime call is part of its operator's time, and whatever a data loader calls is part of the loader's. */
+    /** A runtime call is part of its operator's time unless it blocks, and whatever a data loader calls is part of the loader's. */
     private Totals totals(Nesting nesting, List<Step> steps, long origin) {
         BitSet loading = log.namesThat(Compute::isDataLoading);
         BitSet absorbed = nesting.below(i -> loading.get(log.nameId(i)));
         long[] own = new long[log.size()];
         for (int i : nesting.order) {
-            if (!absorbed.get(i) && !log.is(i, Slices.Category.RUNTIME)) {
-                own[i] += log.end(i) - log.start(i);
+            boolean runtime = log.is(i, Slices.Category.RUNTIME);
+            if (!absorbed.get(i) && (!runtime || blocks(i))) {
+                own[i] += runtime ? 0 : log.end(i) - log.start(i);
                 if (nesting.parent[i] >= 0) {
                     own[nesting.parent[i]] -= log.end(i) - log.start(i);
                 }
@@ -120,6 +146,6 @@ final class SliceLog {
         int[] working = Arrays.stream(nesting.order)
                 .filter(i -> isOperator(i) && !excluded.get(i))
                 .toArray();
-        return Intervals.union(working.length, k -> log.start(working[k]) + origin, k -> log.end(working[k]) + origin);
+        return union(working, origin);
     }
 }

@@ -6,11 +6,15 @@ import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongArrayList;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Booleans;
+import com.google.common.primitives.ImmutableLongArray;
 import dev.rankscope.core.internal.Ids;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 
 /** How often each name occurred in each step, and for how long. Immutable. */
 public final class Totals implements Serializable {
@@ -57,6 +61,18 @@ public final class Totals implements Serializable {
     /** Returns each name's total over the steps whose position among the rank's steps passes a test. */
     public ImmutableMap<String, Total> inSteps(IntPredicate steps) {
         return select(position -> position >= 0 && steps.test(position));
+    }
+
+    /** Returns, for each of the rank's steps, the time of the names that pass a test. */
+    public ImmutableLongArray byStep(Predicate<String> chosen, int steps) {
+        boolean[] passes = Booleans.toArray(Lists.transform(names, chosen::test));
+        long[] sums = new long[steps];
+        for (int row = 0; row < name.length; row++) {
+            if (passes[name[row]] && step[row] >= 0 && step[row] < steps) {
+                sums[step[row]] += cells[WIDTH * row + SUM];
+            }
+        }
+        return ImmutableLongArray.copyOf(sums);
     }
 
     private ImmutableMap<String, Total> select(IntPredicate steps) {

@@ -4,27 +4,39 @@ import dev.rankscope.core.Progress;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Ranks;
+import java.util.Set;
 import java.util.function.Function;
 
 /** What one call of an analysis works with: a profile's data, and one set of threads that ends with the call. */
 public final class AnalysisContext {
-    private final ProfileHandle profile;
+    private final ProfileCache cache;
+    private final Progress progress;
     private final Workers workers;
 
-    private AnalysisContext(ProfileHandle profile, Workers workers) {
-        this.profile = profile;
+    private AnalysisContext(ProfileCache cache, Progress progress, Workers workers) {
+        this.cache = cache;
+        this.progress = progress;
         this.workers = workers;
     }
 
     public static <T> T run(ProfileHandle profile, Function<AnalysisContext, T> call) {
         try (Workers workers = profile.threading.open()) {
-            return call.apply(new AnalysisContext(profile, workers));
+            return call.apply(new AnalysisContext(profile.cache, profile.threading.progress(), workers));
         }
     }
 
     /** Returns the context of another profile, such as a baseline, on the same threads. */
     public AnalysisContext on(ProfileHandle other) {
-        return new AnalysisContext(other, workers);
+        return new AnalysisContext(other.cache, other.threading.progress(), workers);
+    }
+
+    /** Returns another reading of the same profile, with some kernels as communication. It is read when it is first used. */
+    public ProfileCache withCommunication(Set<String> kernels) {
+        return cache.withCommunication(kernels::contains);
+    }
+
+    public AnalysisContext on(ProfileCache other) {
+        return new AnalysisContext(other, progress, workers);
     }
 
     public Workers workers() {
@@ -32,7 +44,7 @@ public final class AnalysisContext {
     }
 
     public Progress progress() {
-        return profile.threading.progress();
+        return progress;
     }
 
     public Ranks load(Needs needs) {
@@ -41,11 +53,11 @@ public final class AnalysisContext {
 
     /** Reads one global rank in more detail, without keeping it or reading the others again. */
     public RankData read(int rank, Needs needs) {
-        return profile.cache.reread(load(Needs.of()), rank, needs);
+        return cache.reread(load(Needs.of()), rank, needs);
     }
 
     /** Returns the one value of a type that is computed from the loaded ranks, and keeps it beside them. */
     public <T> T derive(Class<T> type, Needs needs, Function<Ranks, T> compute) {
-        return profile.cache.derive(type, needs, this, compute);
+        return cache.derive(type, needs, this, compute);
     }
 }

@@ -1,5 +1,8 @@
 package dev.rankscope.core.internal;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+import com.google.common.collect.Lists;
 import dev.rankscope.core.data.Capture;
 import dev.rankscope.core.data.CaptureSource;
 import dev.rankscope.core.data.Needs;
@@ -11,6 +14,7 @@ import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +36,21 @@ public final class ProfileCache {
 
     public String name() {
         return name;
+    }
+
+    /** Returns the cache of the same captures, with the kernels whose names pass a test taken for communication. */
+    public ProfileCache withCommunication(Predicate<String> kernels) {
+        return new ProfileCache(
+                name,
+                captures,
+                (chosen, needs) -> Lists.transform(
+                        source.read(chosen, needs.and(Needs.of(Needs.Part.KERNELS))),
+                        outcome -> new Capture.Outcome(
+                                outcome.ranks().stream()
+                                        .map(rank -> rank.withCommunication(kernels, needs))
+                                        .collect(toImmutableList()),
+                                outcome.failure(),
+                                outcome.files())));
     }
 
     RankData reread(Ranks loadedRanks, int rank, Needs needs) {

@@ -162,4 +162,11 @@ public final class AlignedJob {
     public Result.Builder result(String summary) {
         return Result.builder(summary).warnings(warnings).inputs(inputs());
     }
+
+    /** Returns whether the profile says how many ranks the job has, or which belong to a group. */
+    public boolean statesSize() {
+        return ranks().stream()
+                .anyMatch(rank ->
+                        rank.origin().worldSize().isPresent() || !rank.groups().isEmpty());
+    }
 }

@@ -1,5 +1,6 @@
 package dev.rankscope.core.job;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSortedSet;
@@ -22,16 +23,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Says which group each call belongs to: by name, or for unnamed ones by whose calls end together. */
 final class GroupInference {
     private static final int SAMPLE = 256;
 
-    /** Calls without a group name that share a stream or thread. */
-    private record Lane(Optional<Track> track, boolean pointToPoint) {
+    /** Calls without a group name that share a stream or thread of their own, or else a type. */
+    private record Lane(Optional<Track> track, String type) {
         static Lane of(CallKind kind) {
-            return new Lane(kind.pointToPoint() ? Optional.empty() : kind.track(), kind.pointToPoint());
+            return kind.pointToPoint()
+                    ? new Lane(Optional.empty(), "")
+                    : new Lane(kind.track(), kind.track().isPresent() ? "" : kind.type());
         }
     }
 
@@ -47,6 +51,7 @@ final class GroupInference {
     private final List<Map<String, Communicator>> named = new ArrayList<>();
     private final List<Map<Lane, Communicator>> unnamed = new ArrayList<>();
     private final List<List<Candidate>> open = new ArrayList<>();
+    private final Map<Set<Integer>, Communicator> byMembers = new HashMap<>();
     private final Set<Communicator> inferred = new LinkedHashSet<>();
     private final Communicator strayPointToPoint = new Communicator("point-to-point", "", ImmutableSortedSet.of());
 
@@ -148,19 +153,32 @@ final class GroupInference {
         closest.stream()
                 .flatMap(Optional::stream)
                 .forEachOrdered(best -> alike.put(best.candidate.sample.data.rank(), best));
-        Optional<Group> home = bestDeclared(rank, alike).or(() -> orphanedGroup(rank));
-        Communicator group = home.map(
-                        found -> lookUp(found.name(), ranks.get(rank).rank()))
-                .orElseGet(() -> new Communicator("inferred-" + (inferred.size() + 1), "", ImmutableSortedSet.of()));
+        Optional<Group> home =
+                bestDeclared(rank, seed.lane.track.isPresent(), alike).or(() -> orphanedGroup(rank));
+        Communicator known =
+                home.map(found -> lookUp(found.name(), ranks.get(rank).rank())).orElse(null);
         long limit = home.isPresent() ? Long.MAX_VALUE : closestCluster(seed, alike.values());
-        inferred.add(group);
-        assign(seed, group);
+        List<Candidate> members = Lists.newArrayList(seed);
         alike.forEach((global, likeness) -> {
             if (likeness.worst <= limit
                     && home.map(found -> found.ranks().contains(global)).orElse(true)) {
-                assign(likeness.candidate, group);
+                members.add(likeness.candidate);
             }
         });
+        // Calls of other types among the same ranks are taken for the same group.
+        Supplier<Communicator> fresh =
+                () -> new Communicator("inferred-" + (inferred.size() + 1), "", ImmutableSortedSet.of());
+        Communicator group = known != null
+                ? known
+                : seed.lane.track.isPresent()
+                        ? fresh.get()
+                        : byMembers.computeIfAbsent(
+                                members.stream()
+                                        .map(member -> member.sample.position)
+                                        .collect(toImmutableSet()),
+                                unseen -> fresh.get());
+        inferred.add(group);
+        members.forEach(member -> assign(member, group));
     }
 
     /** Returns a declared group, still without a lane, of which this rank is the only member that was read. */
@@ -195,15 +213,16 @@ final class GroupInference {
     }
 
     /** Returns the declared group whose members agree best. Any part of the right group agrees too, so size counts. */
-    private Optional<Group> bestDeclared(int rank, Map<Integer, Likeness> alike) {
+    private Optional<Group> bestDeclared(int rank, boolean ownLane, Map<Integer, Likeness> alike) {
         Map<Group, Long> jitters = new LinkedHashMap<>();
         for (Group group : ranks.get(rank).groups()) {
             long[] members = group.ranks().stream()
                     .filter(alike::containsKey)
                     .mapToLong(member -> requireNonNull(alike.get(member)).jitter)
                     .toArray();
-            boolean taken = unnamed.get(rank)
-                    .containsValue(lookUp(group.name(), ranks.get(rank).rank()));
+            boolean taken = ownLane
+                    && unnamed.get(rank)
+                            .containsValue(lookUp(group.name(), ranks.get(rank).rank()));
             if (members.length > 0
                     && members.length
                             > MatchingThresholds.TOGETHER

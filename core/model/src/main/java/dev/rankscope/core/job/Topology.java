@@ -55,12 +55,17 @@ public final class Topology {
                         .add(groups[position][kind]);
             }
         }
+        List<Communicator> rings = chains.stream()
+                .filter(group -> !PIPELINE_ROLE.matcher(group.role()).matches() && Rings.isRing(group, ranks, groups))
+                .toList();
+        rings.forEach(chains::remove);
+        collective.addAll(rings);
         UnionFind pipelines = pipelines(sets, chains);
         pipeline = IntStream.range(0, ranks.size()).map(pipelines::root).toArray();
         stage = new int[ranks.size()];
 
         Arrays.fill(stage, NO_STAGE);
-        depth = chains.isEmpty() ? 0 : number(stages(collective), groups);
+        depth = chains.isEmpty() ? 0 : number(stages(collective), groups, chains);
         if (chains.stream().anyMatch(group -> group.callers.size() == ranks.size())) {
             // Sends in a group of everyone may not be paired. The n-th ranks of all stages are then taken for a
             // pipeline.
@@ -72,7 +77,7 @@ public final class Topology {
     private UnionFind pipelines(List<MatchedCalls> sets, Set<Communicator> chains) {
         UnionFind pipelines = new UnionFind(ranks.size());
         sets.stream()
-                .filter(MatchedCalls::isPointToPoint)
+                .filter(set -> set.isPointToPoint() && chains.contains(set.group()))
                 .forEach(set -> pipelines.join(
                         set.members().get(0).position, set.members().get(1).position));
         // A group of everyone does not say who talks to whom, unless it is declared a pipeline.
@@ -102,14 +107,15 @@ public final class Topology {
     }
 
     /** A declared pipeline group also counts the stages that were not captured. Without one, those seen are counted. Returns how many there are. */
-    private int number(UnionFind stages, Communicator[][] groups) {
+    private int number(UnionFind stages, Communicator[][] groups, Set<Communicator> chains) {
         Ids<Integer> seen = new Ids<>();
         Map<Integer, Integer> declared = new HashMap<>();
         Multiset<Integer> pipelineSizes = HashMultiset.create(Ints.asList(pipeline));
         int deepest = 0;
         for (int position = 0; position < ranks.size(); position++) {
             stage[position] = seen.of(stages.root(position));
-            List<Integer> chain = declaredPipeline(position, groups[position], pipelineSizes.count(pipeline[position]));
+            List<Integer> chain =
+                    declaredPipeline(position, groups[position], chains, pipelineSizes.count(pipeline[position]));
             if (chain.contains(ranks.get(position).rank())) {
                 declared.putIfAbsent(
                         stage[position], chain.indexOf(ranks.get(position).rank()));
@@ -121,7 +127,8 @@ public final class Topology {
         return complete ? deepest : seen.size();
     }
 
-    private List<Integer> declaredPipeline(int position, Communicator[] groups, int captured) {
+    private List<Integer> declaredPipeline(
+            int position, Communicator[] groups, Set<Communicator> chains, int captured) {
         RankData rank = ranks.get(position);
         return rank.groups().stream()
                 .filter(group -> PIPELINE_ROLE.matcher(group.role().orElse("")).matches())
@@ -130,7 +137,8 @@ public final class Topology {
                 .or(() -> IntStream.range(0, groups.length)
                         .filter(kind -> rank.calls().kinds().get(kind).pointToPoint())
                         .mapToObj(kind -> groups[kind])
-                        .filter(group -> group.callers.size() == captured
+                        .filter(group -> chains.contains(group)
+                                && group.callers.size() == captured
                                 && group.callers.stream().allMatch(caller -> pipeline[caller] == pipeline[position]))
                         .map(Communicator::declared)
                         .findFirst())

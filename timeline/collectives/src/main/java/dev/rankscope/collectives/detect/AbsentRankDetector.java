@@ -3,6 +3,7 @@ package dev.rankscope.collectives.detect;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import dev.rankscope.collectives.Confidence;
 import dev.rankscope.collectives.measure.Evidence;
@@ -59,19 +60,28 @@ final class AbsentRankDetector implements Detector {
                 .filter(group -> !group.absentees().isEmpty())
                 .flatMap(group -> hear(evidence.job(), group, floor, noise).stream())
                 .toList();
-        Intervention.Builder builder = Intervention.builder();
+
         // For each absent rank, how often per step the busiest group meets that does not wait for it.
         Map<Integer, Double> cleared = new HashMap<>();
         for (Witness witness : witnesses) {
-            builder.normalise(witness.comparison);
+
             if (witness.sign == Sign.CLEARS) {
                 witness.comparison.absentees().forEach(rank -> cleared.merge(rank, witness.rowsPerStep(), Math::max));
             }
         }
-        Intervention fix = builder.build();
+        Intervention fix =
+                Intervention.of(Lists.transform(witnesses, witness -> Intervention.normalise(witness.comparison)));
         double explained =
                 earlier.worstDelay(suspect -> suspect.isCulprit() || suspect.kind() == FindingKind.SLOW_LINK);
-        List<Suspect> suspects = measuredWaits(evidence, witnesses, cleared, explained, fix);
+        // Beside compute, one delay is waited for in call after call, as the culprits' own groups show.
+        Set<Integer> culprits = earlier.culprits();
+        double waitedFor = evidence.groups().stream()
+                .filter(group -> !witnesses.isEmpty()
+                        && !Collections.disjoint(group.group().callers(), culprits))
+                .mapToDouble(group -> group.transfers().longestWait())
+                .max()
+                .orElse(0);
+        List<Suspect> suspects = measuredWaits(evidence, witnesses, cleared, Math.max(explained, waitedFor), fix);
         if (suspects.isEmpty() && explained == 0) {
             witnesses.stream()
                     .filter(witness -> witness.sign == Sign.WAITS_UNMEASURED)
@@ -91,14 +101,13 @@ final class AbsentRankDetector implements Detector {
         return new Outcome(
                 ImmutableList.copyOf(suspects),
                 unseen.isEmpty() ? ImmutableList.of() : ImmutableList.of(Doubt.of(Doubt.Reason.ABSENT_RANKS, unseen)),
-                Intervention.NONE,
                 ImmutableSet.of(),
                 fix);
     }
 
     private static Optional<Witness> hear(AlignedJob job, GroupComparison group, double floor, double noise) {
         double[] bySteps = group.extra();
-        if (bySteps.length < 2) {
+        if (bySteps.length == 0) {
             return Optional.empty();
         }
         double extra = Samples.median(bySteps);
@@ -115,10 +124,14 @@ final class AbsentRankDetector implements Detector {
                 && Samples.quantile(bySteps, Thresholds.MOST_STEPS) > floor / 2) {
             return Optional.of(new Witness(group, extra, Sign.WAITS));
         }
-        LastArrival last = group.siblings().isEmpty() ? LastArrival.in(job, own.sets()) : LastArrival.CAPTURED;
+        LastArrival last = group.hasWholeSiblings() ? LastArrival.CAPTURED : LastArrival.in(job, own.sets());
+        // Where many members are absent, one of them is usually last by chance.
+        boolean standsOut = last == LastArrival.ABSENT
+                && group.absentees().size()
+                        <= Thresholds.FEW_ABSENT * group.group().callers().size();
         boolean clears = last == LastArrival.CAPTURED && extra < Math.max(2 * floor, ordinary);
-        return Optional.of(new Witness(
-                group, extra, last == LastArrival.ABSENT ? Sign.WAITS_UNMEASURED : clears ? Sign.CLEARS : Sign.NONE));
+        return Optional.of(
+                new Witness(group, extra, standsOut ? Sign.WAITS_UNMEASURED : clears ? Sign.CLEARS : Sign.NONE));
     }
 
     /** The group that meets most often feels an absent culprit first; sparser ones may only inherit its delay. */
@@ -149,7 +162,10 @@ final class AbsentRankDetector implements Detector {
                         ranks,
                         Suspect.allSteps(evidence.times()),
                         Confidence.LIKELY,
-                        Optional.of(fix),
+                        // Measured against groups that wait too, the cost would come out too low.
+                        Optional.of(fix)
+                                .filter(change -> one.comparison.isBounded()
+                                        && evidence.job().topology().depth() == 0),
                         one.extra,
                         ImmutableSet.copyOf(one.comparison.group().callers())));
             }

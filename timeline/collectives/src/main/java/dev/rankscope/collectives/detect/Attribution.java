@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
-import java.util.function.ToDoubleFunction;
 
 /**
  * Where a slow rank's time went, against its peers.
@@ -29,26 +28,44 @@ public record Attribution(Cause cause, Confidence confidence, ImmutableList<Diff
 
     /** {@code excess} is the rank's extra time in the chosen steps, and {@code inKernels} says that most of it is busy time. */
     static Attribution of(PeerGroup group, int peer, IntPredicate steps, double excess, boolean inKernels) {
-        StepTimes times = group.times();
+        return against(
+                group.times(), group.normalRanks(peer), group.times(), group.rank(peer), steps, excess, inKernels);
+    }
+
+    /** Compares a rank with others, which may be of another run. The chosen steps hold for that run only if it is the same. */
+    static Attribution against(
+            StepTimes reference,
+            List<Integer> others,
+            StepTimes times,
+            int position,
+            IntPredicate steps,
+            double excess,
+            boolean inKernels) {
+        IntPredicate theirs = reference == times ? steps : step -> true;
         Function<Compute, Totals> totals = inKernels ? Compute::kernels : Compute::host;
         ImmutableList<Differences.Change<String>> grown = Differences.between(
-                        group.normalRanks(peer).stream()
-                                .map(rank -> times.perStep(rank, totals, steps))
+                        others.stream()
+                                .map(rank -> reference.perStep(rank, totals, theirs))
                                 .toList(),
-                        List.of(times.perStep(group.rank(peer), totals, steps)))
+                        List.of(times.perStep(position, totals, steps)))
                 .stream()
                 .filter(change -> change.growth() > Thresholds.NOTABLE_GROWTH * excess
                         && !CommunicationNames.isHostSlice(change.name()))
                 .collect(toImmutableList());
         if (inKernels) {
-            return new Attribution(Cause.KERNELS, Confidence.CONFIRMED, grown);
+            return new Attribution(Cause.KERNELS, Suspect.confirmedIf(explain(grown, name -> true, excess)), grown);
         } else if (explain(grown, Compute::isDataLoading, excess)) {
             return new Attribution(Cause.DATA_LOADING, Confidence.CONFIRMED, grown);
         } else if (explain(grown, Compute::isGarbageCollection, excess)) {
             return new Attribution(Cause.GARBAGE_COLLECTION, Confidence.CONFIRMED, grown);
         } else if (times.hasKernels()) {
             return new Attribution(Cause.IDLE_DEVICE, Suspect.confirmedIf(explain(grown, name -> true, excess)), grown);
-        } else if (times.hasCompute() && busyGrowth(group, peer, steps) > excess / 2) {
+        } else if (times.hasCompute()
+                && busy(times, position, steps)
+                                - Samples.median(others.stream()
+                                        .mapToDouble(rank -> busy(reference, rank, theirs))
+                                        .toArray())
+                        > excess / 2) {
             return new Attribution(Cause.OPERATORS, Confidence.CONFIRMED, grown);
         }
         return new Attribution(times.hasCompute() ? Cause.UNTRACED : Cause.UNKNOWN, Confidence.LIKELY, grown);
@@ -63,12 +80,8 @@ public record Attribution(Cause cause, Confidence confidence, ImmutableList<Diff
                 > excess / 2;
     }
 
-    private static double busyGrowth(PeerGroup group, int peer, IntPredicate steps) {
-        StepTimes times = group.times();
-        ToDoubleFunction<Integer> busy = rank -> Samples.mean(
+    private static double busy(StepTimes times, int rank, IntPredicate steps) {
+        return Samples.mean(
                 Samples.of(times.steps(), step -> steps.test(step) ? times.at(Measure.BUSY, rank, step) : Double.NaN));
-        return busy.applyAsDouble(group.rank(peer))
-                - Samples.median(
-                        group.normalRanks(peer).stream().mapToDouble(busy).toArray());
     }
 }

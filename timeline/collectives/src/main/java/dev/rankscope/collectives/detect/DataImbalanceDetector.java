@@ -7,58 +7,90 @@ import dev.rankscope.collectives.measure.PeerGroup;
 import dev.rankscope.collectives.measure.Samples;
 import dev.rankscope.collectives.measure.StepTimes;
 import dev.rankscope.collectives.measure.Thresholds;
+import dev.rankscope.collectives.whatif.Evening;
 import dev.rankscope.collectives.whatif.Intervention;
 import dev.rankscope.core.FindingKind;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Finds work that varies from rank to rank, so that the slowest rank changes. No machine is at fault. */
+/** Finds work that varies from rank to rank, as it does with sequence lengths. No machine is at fault. */
 final class DataImbalanceDetector implements Detector {
     @Override
     public Outcome detect(Evidence evidence, Outcome earlier) {
         StepTimes times = evidence.times();
+        double least = Thresholds.DATA_IMBALANCE * (times.isEstimated() ? Thresholds.ESTIMATE_CAUTION : 1);
         List<PeerGroup> varying = evidence.peers().stream()
-                .filter(group -> group.workVaries()
-                        && group.busy().noise()
-                                > Thresholds.DATA_IMBALANCE * group.busy().level())
+                .filter(group ->
+                        variation(group) > least && !earlier.accountedFor().containsAll(group.ranks()))
                 .toList();
-        if (varying.isEmpty()) {
+        if (varying.isEmpty() || times.isObscured()) {
             return Outcome.CLEAR;
         }
-        Intervention.Builder fix = Intervention.builder();
-        double delay = 0;
-        for (PeerGroup group : evidence.peers()) {
-            delay = group.size() > 1 ? Math.max(delay, evenOut(group, fix)) : delay;
-        }
+        double delay = varying.stream()
+                .mapToDouble(DataImbalanceDetector::busiestOverMean)
+                .max()
+                .orElseThrow();
         return Outcome.found(new Suspect(
                 FindingKind.DATA_IMBALANCE,
                 new Observation.VaryingWork(
-                        varying.get(0).busy().noise() / varying.get(0).busy().level(), delay),
+                        variation(varying.get(0)),
+                        delay,
+                        evidence.job()
+                                .global(varying.stream()
+                                        .filter(DataImbalanceDetector::hasSizes)
+                                        .flatMap(group -> group.alwaysBusier().stream())
+                                        .toList())),
                 evidence.job()
                         .global(varying.stream()
                                 .flatMap(group -> group.ranks().stream())
                                 .toList()),
                 Suspect.allSteps(times),
-                Suspect.confirmedIf(times.hasCompute()),
-                Optional.of(fix.build()),
+                // Kernels that take longer may be slower too. Only sizes show that there was more work.
+                Suspect.confirmedIf(varying.stream().allMatch(DataImbalanceDetector::hasSizes)),
+                Optional.of(Intervention.of(evidence.peers().stream()
+                        .flatMap(group -> Stream.of(
+                                hasSizes(group) ? Evening.shares(group) : Intervention.NONE,
+                                Evening.work(group, earlier.culprits())))
+                        .toList())),
                 delay,
                 ImmutableSet.of()));
     }
 
-    /** Gives each peer the mean work of each step, and returns how far the busiest is above that in a mean step. */
-    private static double evenOut(PeerGroup group, Intervention.Builder fix) {
+    private static boolean hasSizes(PeerGroup group) {
+        return group.shares().isPresent() && !group.isRouted();
+    }
+
+    /** Returns the deviation of a peer's work in a step, as a share of it: what sizes explain and what they do not. */
+    private static double variation(PeerGroup group) {
         StepTimes times = group.times();
-        Measure work = times.hasKernels() ? Measure.BUSY : Measure.OWN;
-        double lost = 0;
-        for (int step = 0; step < times.steps(); step++) {
-            int at = step;
-            double[] column = Samples.of(group.size(), peer -> times.at(work, group.rank(peer), at));
-            double mean = Samples.mean(column);
-            lost += Double.isNaN(mean) ? 0 : Samples.quantile(column, 1) - mean;
-            for (int peer = 0; peer < column.length; peer++) {
-                fix.scale(group.rank(peer), step, mean / column[peer], times.hasKernels() ? 1 : mean / column[peer]);
-            }
-        }
-        return lost / times.steps();
+        double explained = !hasSizes(group)
+                ? 0
+                : Samples.mean(Samples.of(group.size() * times.steps(), i -> {
+                    int peer = i % group.size();
+                    int step = i / group.size();
+                    return Math.pow(
+                            times.at(times.work(), group.rank(peer), step) - group.at(times.work(), peer, step), 2);
+                }));
+        return Math.hypot(
+                        Math.sqrt(explained),
+                        group.workVaries() && isWork(group) ? group.busy().noise() : 0)
+                / group.busy().level();
+    }
+
+    /** Returns how far the busiest peer is above the mean, in a mean step. */
+    private static double busiestOverMean(PeerGroup group) {
+        StepTimes times = group.times();
+        return Samples.mean(Samples.of(times.steps(), step -> {
+            double[] column = Samples.of(group.size(), peer -> times.at(times.work(), group.rank(peer), step));
+            return Samples.quantile(column, 1) - Samples.mean(column);
+        }));
+    }
+
+    /** On a CPU, own time that is mostly outside the operators varies with the host's load, and not with the data. */
+    private static boolean isWork(PeerGroup group) {
+        StepTimes times = group.times();
+        return times.recorded() != StepTimes.Recorded.OPERATORS
+                || times.mean(Measure.BUSY, group.rank(0)) > times.mean(Measure.OWN, group.rank(0)) / 2;
     }
 }

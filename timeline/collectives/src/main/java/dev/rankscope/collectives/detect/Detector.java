@@ -9,12 +9,17 @@ public interface Detector {
     static ImmutableList<Detector> all() {
         return ImmutableList.of(
                 new SlowRankDetector(),
+                new LoneStageDetector(),
+                new InputImbalanceDetector(),
                 new StallDetector(),
                 new StageImbalanceDetector(),
+                new ExpertImbalanceDetector(),
                 new DataImbalanceDetector(),
                 new SlowLinkDetector(),
                 new AbsentRankDetector(),
-                new RegressionDetector());
+                new RegressionDetector(),
+                new BlindSpotDetector(),
+                new UnexplainedWaitDetector());
     }
 
     /** {@code earlier} is the sum of the outcomes so far. */

@@ -1,6 +1,7 @@
 package dev.rankscope.collectives.detect;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.primitives.ImmutableDoubleArray;
 import dev.rankscope.collectives.Cause;
 import dev.rankscope.collectives.measure.BaselineChanges;
@@ -12,13 +13,20 @@ import java.util.OptionalDouble;
 
 /** The measurements behind a suspect. Times are nanoseconds per step. */
 public sealed interface Observation {
+    /** What a slow rank was compared with. */
+    enum Reference {
+        PEERS,
+        STAGES,
+        BASELINE
+    }
+
     /**
      * A rank, or the worst of a host's, is slower than its peers.
      *
      * @param share the excess over a normal peer's own time
      * @param judgedSteps how many complete steps the rank has
      */
-    record SlowRank(int position, Attribution why, double excess, double share, int judgedSteps)
+    record SlowRank(int position, Attribution why, double excess, double share, int judgedSteps, Reference reference)
             implements Observation {}
 
     /** One rank's pause in one step. */
@@ -37,7 +45,16 @@ public sealed interface Observation {
             implements Observation {}
 
     /** Work deviates by {@code share} from rank to rank, and a step's busiest rank is {@code excess} above the mean. */
-    record VaryingWork(double share, double excess) implements Observation {}
+    record VaryingWork(double share, double excess, ImmutableSortedSet<Integer> alwaysBusier) implements Observation {}
+
+    /** Ranks wait for data in turn, and the one that waits longest in a step does so {@code excess} longer than the mean. */
+    record VaryingInput(double excess) implements Observation {}
+
+    /** All-to-alls bring some ranks more tokens; the busiest works {@code excess} on those beyond its share. */
+    record HotExperts(double excess, double share) implements Observation {}
+
+    /** Evening the peers out would save {@code share} of a step; {@code inWork} says that it is their work that is uneven. */
+    record Uneven(double share, boolean inWork) implements Observation {}
 
     /** A link that the profiler measured, and the GB/s of comparable ones. */
     record MeasuredLink(MeasuredLinks.Pair pair, double usual) implements Observation {

@@ -13,10 +13,14 @@ record OddStep(PeerGroup group, int peer, int step, double excess) {
     /** Returns the odd steps of each peer that has any, less the ranks whose excess is already accounted for. */
     static Map<Integer, List<OddStep>> byPeer(PeerGroup group, Set<Integer> accountedFor) {
         Map<Integer, List<OddStep>> byPeer = new TreeMap<>();
-        for (int peer = 0; peer < group.size() && group.size() > 1; peer++) {
+        for (int peer = 0;
+                peer < group.size()
+                        && group.size() > 1
+                        && (!group.workVaries() || group.times().hasKernels());
+                peer++) {
             int who = peer;
             if (!accountedFor.contains(group.rank(peer))) {
-                double[] excess = group.own().bySteps(peer);
+                double[] excess = group.steady().bySteps(peer);
                 group.outliers(peer).stream()
                         .forEach(step -> byPeer.computeIfAbsent(who, none -> new ArrayList<>())
                                 .add(new OddStep(group, who, step, excess[step])));
@@ -30,6 +34,7 @@ record OddStep(PeerGroup group, int peer, int step, double excess) {
         OddStep first = steps.get(0);
         double[] busy = first.group.busy().bySteps(first.peer);
         return first.group.times().hasKernels()
+                && !first.group.workVaries()
                 && 2 * steps.stream().mapToDouble(odd -> busy[odd.step]).sum()
                         > steps.stream().mapToDouble(OddStep::excess).sum();
     }

@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
@@ -42,7 +43,12 @@ final class SlowLinkDetector implements Detector {
     @Override
     public Outcome detect(Evidence evidence, Outcome earlier) {
         List<SlowGroup> slow = new ArrayList<>(evidence.groups().stream()
-                .flatMap(group -> judge(group, evidence.times().stepTime()).stream())
+                .flatMap(group ->
+                        judge(
+                                group,
+                                evidence.times().stepTime(),
+                                Math.max(1, evidence.times().completeSteps()))
+                                .stream())
                 .sorted(Comparator.comparingDouble(group -> -group.extra))
                 .toList());
         List<Observation.MeasuredLink> measured = new ArrayList<>(slowAmong(MeasuredLinks.in(evidence.job())));
@@ -69,7 +75,7 @@ final class SlowLinkDetector implements Detector {
         return Outcome.found(suspects);
     }
 
-    private static Optional<SlowGroup> judge(GroupComparison group, double stepTime) {
+    private static Optional<SlowGroup> judge(GroupComparison group, double stepTime, int steps) {
         if (!group.absentees().isEmpty()
                 || group.siblings().size() < 2
                 || group.group().callers().size() < 2
@@ -80,7 +86,7 @@ final class SlowLinkDetector implements Detector {
         SlowGroup slow = new SlowGroup(group, group.expected(), Samples.median(extra));
         double bar = (Thresholds.SLOW_LINK - 1) * slow.expected;
         return Optional.of(slow)
-                .filter(found -> extra.length >= 2
+                .filter(found -> extra.length >= Math.min(2, steps)
                         && found.extra > bar
                         && Samples.quantile(extra, Thresholds.MOST_STEPS) > Thresholds.LASTING_MEDIAN * bar
                         && found.extra > Thresholds.SLOW_LINK_LEAST_COST * stepTime);
@@ -93,8 +99,7 @@ final class SlowLinkDetector implements Detector {
             List<Observation.MeasuredLink> inside) {
         SlowGroup worst = together.get(0);
         Set<Integer> narrowed = Sets.intersection(candidates, ends(inside));
-        Intervention.Builder fix = Intervention.builder();
-        together.forEach(each -> fix.normalise(each.comparison));
+        Intervention fix = Intervention.of(Lists.transform(together, each -> Intervention.normalise(each.comparison)));
         return new Suspect(
                 FindingKind.SLOW_LINK,
                 new Observation.SlowGroups(
@@ -105,7 +110,7 @@ final class SlowLinkDetector implements Detector {
                 narrowed.isEmpty() ? candidates : ImmutableSortedSet.copyOf(narrowed),
                 Suspect.allSteps(evidence.times()),
                 Suspect.confirmedIf(!inside.isEmpty()),
-                Optional.of(fix.build()),
+                Optional.of(fix),
                 worst.extra,
                 ImmutableSet.copyOf(worst.group().callers()));
     }
@@ -150,8 +155,7 @@ final class SlowLinkDetector implements Detector {
                         IntStream.range(0, set.size()).mapToLong(set::shortest).sum())
                 .sum();
         double kept = Math.max(worst.pair().gbPerS() / worst.usual(), 1 - worst.lostNanos() / total);
-        Intervention.Builder fix = Intervention.builder();
-        sets.forEach(set -> fix.limitTransfers(set, row -> (long) (kept * set.shortest(row))));
+        Intervention fix = Intervention.limitTransfers(sets, (set, row) -> kept * set.shortest(row));
         return Optional.of(new Suspect(
                 FindingKind.SLOW_LINK,
                 worst,
@@ -160,7 +164,7 @@ final class SlowLinkDetector implements Detector {
                         .toList())),
                 Suspect.allSteps(evidence.times()),
                 Confidence.CONFIRMED,
-                Optional.of(fix.build()),
+                Optional.of(fix),
                 lost,
                 ImmutableSet.of()));
     }

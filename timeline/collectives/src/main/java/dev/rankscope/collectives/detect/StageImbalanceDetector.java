@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import com.google.common.primitives.ImmutableDoubleArray;
 import dev.rankscope.collectives.measure.Evidence;
 import dev.rankscope.collectives.measure.PeerGroup;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.IntStream;
 
 /** Finds pipeline stages that have more work than a usual one. No machine is at fault. */
 final class StageImbalanceDetector implements Detector {
@@ -35,6 +35,7 @@ final class StageImbalanceDetector implements Detector {
                 stage -> Samples.of(usual.length, step -> stage.busy().normal(step) / usual[step] - 1);
         ToDoubleFunction<PeerGroup> excess = stage -> Samples.median(shares.apply(stage));
         List<PeerGroup> heavy = stages.stream()
+                .filter(stage -> !earlier.culprits().containsAll(stage.ranks()))
                 .filter(stage -> excess.applyAsDouble(stage) > Topology.HEAVY_STAGE
                         && Samples.quantile(shares.apply(stage), Thresholds.MOST_STEPS) > Topology.HEAVY_STAGE / 2)
                 .toList();
@@ -44,15 +45,12 @@ final class StageImbalanceDetector implements Detector {
         double[] work =
                 stages.stream().mapToDouble(stage -> stage.busy().level()).toArray();
         double even = Samples.mean(work);
-        Intervention.Builder fix = Intervention.builder();
-        for (PeerGroup stage : stages) {
-            double factor = even / stage.busy().level();
-            stage.ranks()
-                    .forEach(rank -> IntStream.range(0, usual.length)
-                            .forEach(step -> fix.scale(rank, step, factor, times.hasKernels() ? 1 : factor)));
-        }
+        Intervention fix = Intervention.of(Lists.transform(
+                stages,
+                stage -> Intervention.scaleWork(
+                        times, stage.ranks(), even / stage.busy().level())));
         PeerGroup worst = Collections.max(heavy, Comparator.comparingDouble(excess));
-        Topology topology = evidence.job().topology();
+
         ImmutableSet<Integer> positions =
                 heavy.stream().flatMap(stage -> stage.ranks().stream()).collect(toImmutableSet());
         return Outcome.found(new Suspect(
@@ -61,11 +59,11 @@ final class StageImbalanceDetector implements Detector {
                         heavy.stream().map(PeerGroup::stage).distinct().collect(toImmutableList()),
                         excess.applyAsDouble(worst),
                         ImmutableDoubleArray.copyOf(work),
-                        !topology.crossesHosts(worst.ranks()) && (worst.size() == 1 || topology.hosts() > 1)),
+                        evidence.isLone(worst) && evidence.changes().isEmpty()),
                 evidence.job().global(positions),
                 Suspect.stepsWhere(times, step -> !Double.isNaN(usual[step])),
-                Suspect.confirmedIf(times.hasCompute()),
-                Optional.of(fix.build()),
+                Suspect.confirmedIf(times.hasCompute() && !evidence.isLone(worst)),
+                Optional.of(fix),
                 worst.busy().level() - even,
                 positions));
     }

@@ -64,7 +64,8 @@ public final class Diagnoser {
         ImmutableList<Fault> faults = Stream.concat(
                         outcome.suspects().stream()
                                 .filter(suspect -> suspect.kind() == FindingKind.REGRESSION)
-                                .map(suspect -> FindingText.of(times, suspect, List.of(), Optional.empty())),
+                                .map(suspect ->
+                                        FindingText.of(times, suspect, List.of(), Optional.empty(), Optional.empty())),
                         costliestFirst(times, suspects, spreads, prices))
                 .collect(toImmutableList());
         double stepTime = prices.stepTime().orElse(times.stepTime());
@@ -76,10 +77,12 @@ public final class Diagnoser {
         String summary = switch (verdict) {
             case PROBLEMS -> VerdictText.problems(evidence, faults, suspects.size(), prices.joint(), stepTime);
             case INCONCLUSIVE -> VerdictText.cannotTell(evidence, doubt.orElseThrow());
-            case HEALTHY -> VerdictText.healthy(!faults.isEmpty(), sensitivity.detectable());
+            case HEALTHY -> VerdictText.healthy(evidence, !faults.isEmpty(), sensitivity.detectable());
         };
         Result.Builder result = evidence.job()
-                .result(summary + VerdictText.baseline(evidence))
+                .result(summary
+                        + (verdict == Verdict.INCONCLUSIVE ? "" : VerdictText.oneStep(evidence))
+                        + VerdictText.baseline(evidence))
                 .verdict(verdict)
                 .findings(Lists.transform(faults, Fault::finding))
                 .warnings(VerdictText.warnings(evidence, prices));
@@ -118,7 +121,12 @@ public final class Diagnoser {
                     double least =
                             suspect.isCulprit() || saved.isEmpty() ? Thresholds.EQUAL_CULPRITS * suspect.delay() : 0;
                     return new Priced(
-                            FindingText.of(times, suspect, spreads.get(i), saved),
+                            FindingText.of(
+                                    times,
+                                    suspect,
+                                    spreads.get(i),
+                                    saved,
+                                    prices.joint().filter(joint -> suspects.size() > 1)),
                             Math.max(saved.map(Duration::toNanos).orElse(0L).doubleValue(), least));
                 })
                 .sorted(Comparator.comparingDouble(priced -> -priced.weight))

@@ -48,8 +48,13 @@ final class FindingText {
                 suspect.steps().stream().map(times::number).iterator());
     }
 
-    /** {@code spread} has the edges by which the delay reaches its victims. */
-    static Fault of(StepTimes times, Suspect suspect, List<WaitGraph.Edge> spread, Optional<Duration> saving) {
+    /** {@code spread} has the edges by which the delay reaches its victims, and {@code joint} is there if other findings are. */
+    static Fault of(
+            StepTimes times,
+            Suspect suspect,
+            List<WaitGraph.Edge> spread,
+            Optional<Duration> saving,
+            Optional<Duration> joint) {
         FindingText text = new FindingText(times, suspect);
         ImmutableSortedSet<Integer> victims = times.job().global(Lists.transform(spread, WaitGraph.Edge::waiter));
         List<Communicator> through =
@@ -59,6 +64,11 @@ final class FindingText {
         if (!victims.isEmpty()) {
             finding = finding.withEvidence(
                     "It holds up " + Text.numbered("rank", victims) + ", through group " + labels(through) + ".");
+        }
+        if (saving.isPresent() && joint.isPresent()) {
+            finding = finding.withEvidence(
+                    "Fixing it saves " + Text.duration(saving.get().toNanos()) + " per step alone, and "
+                            + Text.duration(joint.get().toNanos()) + " together with the others.");
         }
         return new Fault(
                 suspect.kind(),
@@ -91,6 +101,20 @@ final class FindingText {
             return heavyStages(stages);
         } else if (seen instanceof Observation.VaryingWork work) {
             return varyingWork(work);
+        } else if (seen instanceof Observation.VaryingInput input) {
+            return start(
+                            "Ranks wait for data in turn, and the laggard changes from step to step.",
+                            "Give the data loaders more workers or prefetching, and check the storage that they read. No single machine is at fault.")
+                    .withEvidence("In a usual step, the last rank waits " + time(input.excess())
+                            + " longer for data than the mean.");
+        } else if (seen instanceof Observation.HotExperts experts) {
+            return start(
+                            "Experts are unevenly loaded: all-to-alls bring more tokens to " + ranks() + ".",
+                            "Raise the weight of the load-balancing loss, cap the experts' capacity, or place the busy experts apart. No machine is at fault.")
+                    .withEvidence("The busiest rank of each layer works " + time(experts.excess()) + " per step ("
+                            + Text.percent(experts.share()) + ") on tokens beyond its share.");
+        } else if (seen instanceof Observation.Uneven uneven) {
+            return uneven(uneven);
         } else if (seen instanceof Observation.SlowGroups groups) {
             return slowGroups(groups);
         } else if (seen instanceof Observation.MeasuredLink link) {
@@ -141,7 +165,13 @@ final class FindingText {
                 : Text.capitalised(ranks());
         Finding finding = start(
                         who + " is slow " + phrase(cause) + ": " + time(slow.excess()) + " ("
-                                + Text.percent(slow.share()) + ") more than its peers, in " + steps.size() + " of "
+                                + Text.percent(slow.share()) + ") more than "
+                                + switch (slow.reference()) {
+                                    case PEERS -> "its peers";
+                                    case STAGES -> "other stages";
+                                    case BASELINE -> "in the baseline";
+                                }
+                                + ", in " + steps.size() + " of "
                                 + Text.count(slow.judgedSteps(), "step") + ".",
                         (host
                                         ? "Most ranks of this machine are slow, so check its cooling, power and CPU load, or replace it. "
@@ -213,9 +243,26 @@ final class FindingText {
     private Finding varyingWork(Observation.VaryingWork work) {
         return start(
                         "Work varies by " + Text.percent(work.share())
-                                + " from rank to rank, and the laggard changes from step to step.",
+                                + " from rank to rank"
+                                + (!work.alwaysBusier().isEmpty()
+                                        ? ", and the sizes show more of it on "
+                                                + Text.numbered("rank", work.alwaysBusier()) + "."
+                                        : times.completeSteps() > 1
+                                                ? ", and the laggard changes from step to step."
+                                                : "."),
                         "Balance tokens across ranks, by packing sequences or batching them by length. No machine is at fault.")
                 .withEvidence("A step's busiest rank works " + time(work.excess()) + " longer than the mean.");
+    }
+
+    private Finding uneven(Observation.Uneven uneven) {
+        String cost = Text.percent(uneven.share()) + " of a step";
+        return uneven.inWork()
+                ? start(
+                        "Work is uneven between collectives, and waiting for the busiest rank takes " + cost + ".",
+                        "Balance tokens across ranks and experts. Record shapes to see which work differs; no rank is slow throughout.")
+                : start(
+                        "Ranks wait for each other for " + cost + ", and no single rank or known cause explains it.",
+                        "Look for noise on the hosts: other load, CPU binding, garbage collection and logging. Profile more steps, with kernels and host activity.");
     }
 
     private Finding slowGroups(Observation.SlowGroups slow) {
@@ -244,7 +291,8 @@ final class FindingText {
         String whom = "for " + candidates() + ", which the profile lacks.";
         return absent.waiting().isPresent()
                 ? start(
-                                who + time(absent.waiting().getAsDouble()) + " per step " + whom,
+                                who + (suspect.fix().isEmpty() ? "at least " : "")
+                                        + time(absent.waiting().getAsDouble()) + " per step " + whom,
                                 "Profile the absent " + (suspect.ranks().size() > 1 ? "ranks" : "rank")
                                         + " too. If all is well there, suspect the group's link.")
                         .withDetail("groups", List.of(absent.group().name()))

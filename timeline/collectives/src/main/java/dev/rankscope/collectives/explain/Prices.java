@@ -11,8 +11,10 @@ import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Workers;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** What each suspect costs per step, and all of them together. Immutable. */
 final class Prices {
@@ -21,16 +23,19 @@ final class Prices {
 
     private final ImmutableList<Suspect> suspects;
     private final Optional<Savings> savings;
+    private final boolean kernelless;
 
     /** Takes the suspects by falling delay. */
     Prices(Workers workers, StepTimes times, ImmutableList<Suspect> suspects, Outcome outcome) {
         this.suspects = suspects;
+        kernelless = times.job().ranks().stream().anyMatch(rank -> rank.kernellessCalls() > 0);
         if (suspects.isEmpty()
+                || kernelless
                 || suspects.stream().anyMatch(suspect -> suspect.fix().isEmpty())) {
             savings = Optional.empty();
             return;
         }
-        List<Intervention> changes = Lists.newArrayList(outcome.unrecordedWaits());
+        List<Intervention> changes = Lists.newArrayList(Intervention.NONE);
         suspects.stream()
                 .limit(MOST_REPLAYS)
                 .forEach(suspect -> changes.add(fixing(List.of(suspect), suspect.isCulprit(), outcome)));
@@ -42,8 +47,7 @@ final class Prices {
     }
 
     private static Intervention fixing(List<Suspect> fixed, boolean withInherited, Outcome outcome) {
-        List<Intervention> parts =
-                Lists.newArrayList(outcome.unrecordedWaits(), withInherited ? outcome.inherited() : Intervention.NONE);
+        List<Intervention> parts = Lists.newArrayList(withInherited ? outcome.inherited() : Intervention.NONE);
         fixed.forEach(suspect -> parts.add(suspect.fix().orElseThrow()));
         return Intervention.of(parts);
     }
@@ -51,7 +55,7 @@ final class Prices {
     private static boolean isSteady(Suspect suspect, StepTimes times) {
         return suspect.kind() != FindingKind.STALL
                 && suspect.kind() != FindingKind.DATA_IMBALANCE
-                && suspect.steps().length() == times.steps();
+                && suspect.steps().length() >= times.completeSteps();
     }
 
     private Optional<Savings> believed() {
@@ -61,7 +65,10 @@ final class Prices {
     /** Returns why there are suspects but no savings. */
     Optional<String> withheld() {
         if (savings.isEmpty()) {
-            return Optional.of("it is not known how long the absent rank holds up the others")
+            return Optional.of(
+                            kernelless
+                                    ? "some calls launched no kernel, and cannot be replayed"
+                                    : "it is not known how long the absent rank holds up the others")
                     .filter(reason -> !suspects.isEmpty());
         }
         return savings.get().flaw().map(flaw -> switch (flaw) {
@@ -84,7 +91,11 @@ final class Prices {
     }
 
     Optional<Duration> joint() {
-        return saving(suspects.size() == 1 ? 1 : Math.min(suspects.size(), MOST_REPLAYS) + 1);
+        // Fixes can get in each other's way in a replay, but one can always apply just the best of them.
+        return IntStream.rangeClosed(1, suspects.size() == 1 ? 1 : Math.min(suspects.size(), MOST_REPLAYS) + 1)
+                .mapToObj(this::saving)
+                .flatMap(Optional::stream)
+                .max(Comparator.naturalOrder());
     }
 
     private Optional<Duration> saving(int change) {

@@ -7,8 +7,10 @@ import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.primitives.ImmutableDoubleArray;
 import dev.rankscope.collectives.RankTime;
 import dev.rankscope.collectives.measure.Evidence;
+import dev.rankscope.collectives.measure.GroupComparison;
 import dev.rankscope.collectives.measure.Measure;
 import dev.rankscope.collectives.measure.PeerGroup;
+import dev.rankscope.collectives.measure.Samples;
 import dev.rankscope.collectives.measure.StepTimes;
 import dev.rankscope.core.Chart;
 import dev.rankscope.core.Result;
@@ -28,10 +30,19 @@ import org.jspecify.annotations.Nullable;
 /** Each rank's mean step, split into compute, transfer, waiting and idle time. */
 final class RankBreakdown {
     private final Evidence evidence;
+
+    /** How long each rank waits per step for absent ones, which its shortest calls would count as transfer. */
+    private final double[] forAbsent;
+
     private final ImmutableSortedMap<Integer, RankTime> byRank;
 
     RankBreakdown(Evidence evidence) {
         this.evidence = evidence;
+        forAbsent = new double[evidence.job().size()];
+        for (GroupComparison group : evidence.groups()) {
+            double extra = group.absentees().isEmpty() ? 0 : Samples.mean(group.extra());
+            group.group().callers().forEach(rank -> forAbsent[rank] += extra > 0 ? extra : 0);
+        }
         byRank = evidence.peers().stream()
                 .flatMap(group -> IntStream.range(0, group.size()).mapToObj(peer -> timeOf(group, peer)))
                 .flatMap(Optional::stream)
@@ -44,14 +55,15 @@ final class RankBreakdown {
         return byRank;
     }
 
-    private static Optional<RankTime> timeOf(PeerGroup group, int peer) {
+    private Optional<RankTime> timeOf(PeerGroup group, int peer) {
         StepTimes times = group.times();
         int rank = group.rank(peer);
         RankData data = times.job().rank(rank);
         double own = times.mean(Measure.OWN, rank);
         double compute = times.hasCompute() ? times.mean(Measure.BUSY, rank) : Double.NaN;
         double blocked = times.mean(Measure.LENGTH, rank) - own;
-        double waitShare = times.mean(Measure.WAITING, rank) / Math.max(1, times.mean(Measure.IN_CALLS, rank));
+        double waitShare =
+                (times.mean(Measure.WAITING, rank) + forAbsent[rank]) / Math.max(1, times.mean(Measure.IN_CALLS, rank));
         return duration(own)
                 .map(ownTime -> new RankTime(
                         data.rank(),

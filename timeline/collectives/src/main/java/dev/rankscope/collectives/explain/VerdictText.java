@@ -1,6 +1,7 @@
 package dev.rankscope.collectives.explain;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static com.google.common.collect.ImmutableSortedSet.toImmutableSortedSet;
 
 import dev.rankscope.collectives.Fault;
 import dev.rankscope.collectives.detect.Doubt;
@@ -8,8 +9,10 @@ import dev.rankscope.collectives.measure.Evidence;
 import dev.rankscope.collectives.measure.StepRange;
 import dev.rankscope.collectives.measure.StepTimes;
 import dev.rankscope.core.internal.Text;
+import dev.rankscope.core.job.AlignedJob;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -35,9 +38,24 @@ final class VerdictText {
                         .orElse("");
     }
 
-    static String healthy(boolean stalls, double detectable) {
+    static String healthy(Evidence evidence, boolean stalls, double detectable) {
+        boolean unlinked = evidence.changes().isEmpty()
+                && !evidence.groups().isEmpty()
+                && evidence.groups().stream().allMatch(group -> group.siblings().size() < 2)
+                && evidence.job().ranks().stream().allMatch(rank -> rank.links().isEmpty());
         return "No rank is slow" + (stalls ? ", apart from stalls that cost little" : "") + ". A lasting slowdown of "
-                + Text.percent(detectable) + " on any rank would have shown.";
+                + Text.percent(detectable) + " on any rank would have shown."
+                + (unlinked ? " No group has a like one, so a slow link would show only against a baseline." : "")
+                + (evidence.job().statesSize()
+                        ? ""
+                        : " The profile does not state the job's size, so check that no rank is missing.");
+    }
+
+    /** Returns a caveat, with a space before it, if only one step was judged. */
+    static String oneStep(Evidence evidence) {
+        return evidence.times().completeSteps() == 1
+                ? " One step cannot tell what lasts from what passes; profile more to be sure."
+                : "";
     }
 
     static String cannotTell(Evidence evidence, Doubt doubt) {
@@ -46,10 +64,33 @@ final class VerdictText {
                 + switch (doubt.reason()) {
                     case ONE_RANK -> "there is only one rank; profile at least two of the job";
                     case NO_CALLS -> "the profile has no communication calls; record device activity too";
-                    case TOO_FEW_STEPS ->
-                        (evidence.range().equals(StepRange.ALL) ? "the profile has " : "the chosen range has ")
-                                + Text.count((long) doubt.amount(), "step")
-                                + ", and it takes two, better ten, to tell a slow rank from chance";
+                    case NO_STEPS ->
+                        (evidence.range().equals(StepRange.ALL) ? "the profile" : "the chosen range")
+                                + " has no complete step";
+                    case KERNELLESS_CALLS -> "some calls launched no kernel, so the waiting in them cannot be measured";
+                    case OVERLAP_WITHOUT_KERNELS ->
+                        "communication runs beside compute that was not recorded; record kernels too";
+                    case LONE_STAGES ->
+                        "the stages of " + ranks
+                                + " have no replica, so a slow device would look like more work; compare with a baseline";
+                    case UNRECORDED_WAIT ->
+                        "time is lost on " + ranks + " outside any recorded call, perhaps at a barrier on the host";
+                    case UNLIKE_RANKS ->
+                        "time is lost on " + ranks
+                                + " in waiting for members of the same group that run other kernels, and so cannot be compared";
+                    case LOW_COVERAGE ->
+                        "the complete steps cover only " + Text.percent(doubt.amount()) + " of the capture";
+                    case LATE_START ->
+                        "ranks began the only step " + FindingText.time(doubt.amount())
+                                + " apart, and the cause lies before it; profile more steps";
+                    case FAST_RANKS ->
+                        "the work takes up to " + Text.percent(doubt.amount()) + " less time on " + ranks
+                                + " than elsewhere, so either there is less of it or all other ranks are slow";
+                    case UNEVEN ->
+                        "no rank stands out, but the ranks are uneven enough to lose " + Text.percent(doubt.amount())
+                                + " of a step in waiting";
+                    case NO_REPLAY ->
+                        "no rank stands out, but the ranks wait much, and their calls cannot be replayed to see whether that is needed";
                     case NO_PEER ->
                         "nothing can be compared with " + ranks + ", for lack of a peer or of two complete steps";
                     case TOO_NOISY ->
@@ -57,6 +98,11 @@ final class VerdictText {
                                 + " would show; profile more of them";
                     case ABSENT_RANKS ->
                         "no captured rank is slow, but all may be waiting for " + ranks + ", which the profile lacks";
+                    case UNKNOWN_SIZE ->
+                        "the profile does not state the job's size, and the calls of " + ranks
+                                + " seem to wait for a rank that it lacks";
+                    case REPEATED_STALLS ->
+                        "only " + ranks + " stalls, and more than once; profile more steps to see whether it goes on";
                     case EMPTY_BASELINE -> "the baseline has no complete step";
                 }
                 + ".";
@@ -78,17 +124,48 @@ final class VerdictText {
             warnings.add("Only some ranks have kernels, so all are judged by their communication alone.");
         }
         if (evidence.times().hasStandIns()) {
-            warnings.add(
-                    "The profile marks no steps, so the stretches between recurring collectives stand in for them.");
+            warnings.add("The profile marks no steps, so "
+                    + (evidence.times().steps() == 1
+                            ? "all of it is judged as one."
+                            : "the repeats of its work stand in for them."));
+        }
+        if (!evidence.waitingKernels().isEmpty()) {
+            warnings.add("Kernels that start apart and end together on several ranks are taken for communication: "
+                    + Text.some(evidence.waitingKernels()) + ".");
+        }
+        if (!evidence.warmUps().isEmpty()) {
+            warnings.add("A capture's first step is slow on all ranks, as when the profiler starts, so "
+                    + Text.numbered("step", evidence.warmUps())
+                    + (evidence.warmUps().size() == 1 ? " is" : " are") + " left out.");
         }
         for (Set<Integer> lacking : evidence.lacking()) {
             warnings.add("Some steps of " + Text.numbered("rank", evidence.job().global(lacking))
                     + " lack calls, so they are left out of the diagnosis.");
         }
         prices.withheld().ifPresent(reason -> warnings.add("Savings are withheld, since " + reason + "."));
-        evidence.changes()
-                .ifPresent(changes ->
-                        changes.baseline().job().warnings().forEach(warning -> warnings.add("Baseline: " + warning)));
+        evidence.changes().ifPresent(changes -> {
+            AlignedJob good = changes.baseline().job();
+            differ("hardware", models(evidence.job()), models(good)).ifPresent(warnings::add);
+            differ("job's size", size(evidence.job()), size(good)).ifPresent(warnings::add);
+            good.warnings().forEach(warning -> warnings.add("Baseline: " + warning));
+        });
         return warnings;
+    }
+
+    private static Optional<String> differ(String what, String current, String baseline) {
+        return current.isEmpty() || baseline.isEmpty() || current.equals(baseline)
+                ? Optional.empty()
+                : Optional.of("The " + what + " differs from the baseline's, which may explain any change: " + current
+                        + " against " + baseline + ".");
+    }
+
+    private static String models(AlignedJob job) {
+        return Text.some(job.ranks().stream()
+                .flatMap(rank -> rank.origin().deviceModel().stream())
+                .collect(toImmutableSortedSet(Comparator.naturalOrder())));
+    }
+
+    private static String size(AlignedJob job) {
+        return Text.count(job.size() + job.absent().size(), "rank");
     }
 }

@@ -109,4 +109,15 @@ public final class BaselineChanges {
                 * Samples.median(Samples.of(steps.length, step -> Math.abs(steps[step] - middle)))
                 / Math.sqrt(steps.length);
     }
+
+    /** Returns whether both runs have the same ranks in the same stages, and show the same of them. */
+    public boolean hasSameRanks() {
+        return current.recorded() == baseline.recorded()
+                && current.ranks() == baseline.ranks()
+                && IntStream.range(0, current.ranks())
+                        .allMatch(rank -> current.job().rank(rank).rank()
+                                        == baseline.job().rank(rank).rank()
+                                && current.job().topology().stage(rank)
+                                        == baseline.job().topology().stage(rank));
+    }
 }

@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
 import dev.rankscope.core.job.Communicator;
 import dev.rankscope.core.job.MatchedCalls;
 import java.util.ArrayList;
@@ -16,12 +17,14 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 
 /** One group's transfers beside those of its siblings: groups of the same size and reach that do the same job. Immutable. */
 public final class GroupComparison {
     private final GroupTransfers transfers;
     private final ImmutableSet<Integer> absentees;
     private final ImmutableList<GroupTransfers> siblings;
+    private final boolean wholeSiblings;
     private final Map<GroupTransfers.Shape, Double> usual;
 
     /** What siblings have in common besides their calls. */
@@ -31,7 +34,9 @@ public final class GroupComparison {
             GroupTransfers transfers,
             ImmutableSet<Integer> absentees,
             ImmutableList<GroupTransfers> siblings,
+            boolean wholeSiblings,
             Map<GroupTransfers.Shape, Double> usual) {
+        this.wholeSiblings = wholeSiblings;
         this.transfers = transfers;
         this.absentees = absentees;
         this.siblings = siblings;
@@ -65,8 +70,12 @@ public final class GroupComparison {
                 .filter(member -> requireNonNull(absentees.get(member.group())).isEmpty())
                 .forEach(
                         member -> whole.put(new Reach(member.group().callers().size(), member.crossesHosts()), member));
+        ListMultimap<Integer, GroupTransfers> bySize = Multimaps.index(
+                family,
+                member -> member.group().callers().size()
+                        + requireNonNull(absentees.get(member.group())).size());
         Map<Reach, ImmutableList<GroupTransfers>> siblingsOf = new HashMap<>();
-        Map<Reach, Map<GroupTransfers.Shape, Double>> references = new HashMap<>();
+        Map<List<Object>, Double> references = new HashMap<>();
         List<GroupComparison> all = new ArrayList<>();
         for (GroupTransfers member : family) {
             ImmutableSet<Integer> absent = requireNonNull(absentees.get(member.group()));
@@ -75,24 +84,40 @@ public final class GroupComparison {
             // slower.
             Reach reach = new Reach(
                     size, member.crossesHosts() || (!absent.isEmpty() && whole.containsKey(new Reach(size, true))));
-            ImmutableList<GroupTransfers> siblings =
-                    siblingsOf.computeIfAbsent(reach, key -> ImmutableList.copyOf(whole.get(key)));
+            // Where every group lacks a member, the others still bound what a transfer takes.
+            ImmutableList<GroupTransfers> siblings = siblingsOf.computeIfAbsent(
+                    reach,
+                    key -> ImmutableList.copyOf(
+                            whole.containsKey(key) || bySize.get(size).size() < 2 ? whole.get(key) : bySize.get(size)));
+            OptionalDouble transit = siblings.isEmpty() ? member.transitShare() : OptionalDouble.empty();
             all.add(new GroupComparison(
                     member,
                     absent,
                     siblings,
-                    siblings.isEmpty()
-                            ? Maps.toMap(
-                                    member.shapes(), shape -> member.quantile(shape, Thresholds.REFERENCE_QUANTILE))
-                            : references.computeIfAbsent(
-                                    reach,
-                                    key -> Maps.toMap(
-                                            member.shapes(),
-                                            shape -> Samples.lowerMedian(siblings.stream()
-                                                    .mapToDouble(other -> other.quantile(shape, 0.5))
+                    whole.containsKey(reach),
+                    Maps.toMap(
+                            member.shapes(),
+                            shape -> siblings.isEmpty()
+                                    ? Math.min(
+                                            member.quantile(shape, Thresholds.REFERENCE_QUANTILE),
+                                            transit.orElse(1) * member.usual(shape))
+                                    : references.computeIfAbsent(
+                                            List.of(reach, shape),
+                                            key -> Samples.lowerMedian(siblings.stream()
+                                                    .mapToDouble(other -> other.usual(shape))
                                                     .toArray())))));
         }
         return all;
+    }
+
+    /** Returns whether its bare transfer is known, from whole siblings or from the profiler. */
+    public boolean isBounded() {
+        return wholeSiblings || (siblings.isEmpty() && transfers.transitShare().isPresent());
+    }
+
+    /** Returns whether it is compared with groups that lack no member, and so wait for none. */
+    public boolean hasWholeSiblings() {
+        return wholeSiblings;
     }
 
     public GroupTransfers transfers() {
@@ -108,7 +133,7 @@ public final class GroupComparison {
         return absentees;
     }
 
-    /** Returns the siblings whose members were all captured, this one among them if its own were. */
+    /** Returns the groups that it is compared with, which may include itself. */
     public ImmutableList<GroupTransfers> siblings() {
         return siblings;
     }
@@ -121,7 +146,8 @@ public final class GroupComparison {
 
     /** Returns what a collective should take to transfer. */
     public double normal(MatchedCalls set, int row) {
-        return usual.getOrDefault(GroupTransfers.Shape.of(set, row), (double) set.shortest(row));
+        double known = usual.getOrDefault(GroupTransfers.Shape.of(set, row), Double.NaN);
+        return Double.isNaN(known) ? (double) set.shortest(row) : known;
     }
 
     /** Returns what the transfers of a usual step should take. */

@@ -5,18 +5,26 @@ import static java.util.Objects.requireNonNull;
 import com.carrotsearch.hppc.LongArrayList;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
+import com.google.common.math.DoubleMath;
 import dev.rankscope.core.data.Step;
 import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.internal.Quantile;
 import dev.rankscope.core.job.CallSequence;
 import dev.rankscope.core.job.Communicator;
 import dev.rankscope.core.job.MatchedCalls;
+import java.time.Duration;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** What one group's collectives took to transfer, as its shortest members show. Immutable. */
 public final class GroupTransfers {
@@ -26,13 +34,25 @@ public final class GroupTransfers {
     private final StepTimes times;
     private final ImmutableList<MatchedCalls> sets;
     private final Map<Shape, LongArrayList> transfers = new HashMap<>();
+    private final ImmutableMap<Shape, Double> medians;
     private final double rowsPerStep;
     private final boolean crossesHosts;
 
-    /** Collectives that should take equally long. */
-    record Shape(String type, long bytes) {
+    /** Collectives that should take about equally long: of one type, and of sizes within a fifth of each other. */
+    record Shape(String type, int sizeClass) {
+        private static final int UNKNOWN_SIZE = -1;
+        private static final double CLASSES_PER_DOUBLING = 4;
+
         static Shape of(MatchedCalls set, int row) {
-            return new Shape(set.type(), set.bytes(row));
+            long bytes = set.bytes(row);
+            return new Shape(
+                    set.type(),
+                    bytes < 0 ? UNKNOWN_SIZE : (int) Math.round(CLASSES_PER_DOUBLING * DoubleMath.log2(bytes + 1.0)));
+        }
+
+        /** Returns how many times as large its messages are as another shape's. */
+        double over(Shape other) {
+            return Math.pow(2, (sizeClass - other.sizeClass) / CLASSES_PER_DOUBLING);
         }
     }
 
@@ -54,6 +74,7 @@ public final class GroupTransfers {
                 steps.add(times.job().steps().ofRow(set, row), stride);
             }
         }
+        medians = Maps.toMap(transfers.keySet(), shape -> quantile(shape, 0.5));
         rowsPerStep = Samples.median(
                 steps.entrySet().stream().mapToDouble(Multiset.Entry::getCount).toArray());
         crossesHosts = times.job().topology().crossesHosts(group().callers());
@@ -86,10 +107,35 @@ public final class GroupTransfers {
     /** Returns whether another group does the same job for other ranks. */
     boolean isSibling(GroupTransfers other) {
         return group().role().equals(other.group().role())
-                && shapes().equals(other.shapes())
-                && (stage() == other.stage() || shapes().stream().allMatch(shape -> shape.bytes >= 0))
+                && (stage() == other.stage()
+                        || shapes().stream().allMatch(shape -> shape.sizeClass != Shape.UNKNOWN_SIZE))
                 && Math.abs(rowsPerStep - other.rowsPerStep) <= Thresholds.SIBLING_TOLERANCE * rowsPerStep
-                && Collections.disjoint(group().callers(), other.group().callers());
+                && Collections.disjoint(group().callers(), other.group().callers())
+                && covers(other)
+                && other.covers(this);
+    }
+
+    private boolean covers(GroupTransfers other) {
+        return other.shapes().stream().allMatch(shape -> nearest(shape).isPresent());
+    }
+
+    /** Returns its own shape that is nearest to another group's, if one is near. */
+    private Optional<Shape> nearest(Shape wanted) {
+        return transfers.containsKey(wanted)
+                ? Optional.of(wanted)
+                : shapes().stream()
+                        .filter(shape -> shape.type.equals(wanted.type)
+                                && Math.min(shape.sizeClass, wanted.sizeClass) != Shape.UNKNOWN_SIZE
+                                && Math.max(shape.over(wanted), wanted.over(shape)) <= Thresholds.SIBLING_SIZES)
+                        .min(Comparator.comparingInt((Shape shape) -> Math.abs(shape.sizeClass - wanted.sizeClass))
+                                .thenComparingInt(Shape::sizeClass));
+    }
+
+    /** Returns the most that a shape would usually take here: a larger message in proportion, a smaller one no less. NaN if none is near. */
+    double usual(Shape shape) {
+        return nearest(shape)
+                .map(own -> requireNonNull(medians.get(own)) * Math.max(1, shape.over(own)))
+                .orElse(Double.NaN);
     }
 
     double quantile(Shape shape, double q) {
@@ -119,5 +165,27 @@ public final class GroupTransfers {
     public double usualWait() {
         return Samples.median(perStep((set, row) ->
                 (double) (set.members().get(row % set.members().size()).duration(row) - set.shortest(row))));
+    }
+
+    /** Returns the share of its calls' shortest durations in which the profiler saw data move, if it measured that. */
+    OptionalDouble transitShare() {
+        double spent = sets.stream()
+                .mapToDouble(set -> (double)
+                        IntStream.range(0, set.size()).mapToLong(set::shortest).sum())
+                .sum();
+        return group().callers().stream()
+                .map(rank -> times.job().rank(rank).transits().getOrDefault(group().name(), Duration.ZERO))
+                .filter(transit -> !transit.isZero())
+                .mapToDouble(transit -> Math.min(1, transit.toNanos() / spent))
+                .max();
+    }
+
+    /** Returns how long the first member to arrive waits in a usual step. */
+    public double longestWait() {
+        return Samples.median(perStep((set, row) -> (double) (set.members().stream()
+                        .mapToLong(member -> member.duration(row))
+                        .max()
+                        .orElseThrow()
+                - set.shortest(row))));
     }
 }

@@ -8,6 +8,12 @@ public enum Measure {
     OWN,
     /** The time in which it computed. */
     BUSY,
+    /** The rest of its own time. */
+    IDLE,
+    /** The waiting that no call shows. */
+    HIDDEN,
+    /** The bytes of its calls. */
+    BYTES,
     /** The sum of its calls' durations. */
     IN_CALLS,
     /** The part of that which was spent waiting for others. */

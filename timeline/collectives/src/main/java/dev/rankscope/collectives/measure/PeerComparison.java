@@ -1,5 +1,8 @@
 package dev.rankscope.collectives.measure;
 
+import com.google.common.primitives.Doubles;
+import java.util.stream.IntStream;
+
 /** How far each of some peers exceeds the others in one measure, and whether noise could explain it. Immutable. */
 public final class PeerComparison {
     /** Student's t is normal, for all purposes here, from this many degrees of freedom. */
@@ -16,10 +19,16 @@ public final class PeerComparison {
     private final int normalPeers;
     private final double critical;
     private final double spread;
+    private final boolean onDevice;
+    private final boolean oneStep;
 
-    /** {@code values} has a row for each peer and a column for each step; {@code ranks} is the job's size. */
-    PeerComparison(double[][] values, int ranks) {
+    /**
+     * {@code values} has a row for each peer and a column for each step, and {@code ranks} is the job's size. {@code
+     * onDevice} says that they are times of a device, which are far steadier than a host's.
+     */
+    PeerComparison(double[][] values, int ranks, boolean onDevice) {
         this.values = values;
+        this.onDevice = onDevice;
         peers = values.length;
         steps = values[0].length;
         centre = Samples.of(steps, step -> {
@@ -28,13 +37,21 @@ public final class PeerComparison {
         });
         double[] means = Samples.of(peers, peer -> Samples.trimmedMean(fromCentre(peer), Thresholds.STEP_TRIM));
         // Changes from step to step show the noise whatever the peers' levels.
-        double[] changes = Samples.sorted(Samples.of(peers * Math.max(0, steps - 1), i -> {
-            int step = i / peers;
-            return Math.abs(values[i % peers][step + 1] - centre[step + 1] - values[i % peers][step] + centre[step]);
+        int[] known = IntStream.range(0, steps)
+                .filter(step -> !Double.isNaN(centre[step]))
+                .toArray();
+        double[] changes = Samples.sorted(Samples.of(peers * Math.max(0, known.length - 1), i -> {
+            int from = known[i / peers];
+            int to = known[i / peers + 1];
+            return Math.abs(values[i % peers][to] - centre[to] - values[i % peers][from] + centre[from]);
         }));
-        noise = noiseIn(changes);
-        critical = Samples.critical(Thresholds.FALSE_ALARM / ranks, (int)
-                Math.round(Thresholds.DEGREES_PER_CHANGE * changes.length * (peers - 1) / peers));
+        oneStep = Samples.count(centre) == 1;
+        noise = oneStep ? noiseAmong(Samples.sorted(means)) : noiseIn(changes);
+        critical = Samples.critical(
+                Thresholds.FALSE_ALARM / ranks,
+                oneStep
+                        ? peers - 2
+                        : (int) Math.round(Thresholds.DEGREES_PER_CHANGE * changes.length * (peers - 1) / peers));
 
         double highestNormal = Samples.quantile(means, Thresholds.REFERENCE_QUANTILE)
                 + Math.max(
@@ -58,6 +75,16 @@ public final class PeerComparison {
         return Samples.of(steps, step -> values[peer][step] - centre[step]);
     }
 
+    /** In one step, the half of the peers that agree best show the noise. Two peers show none. */
+    private static double noiseAmong(double[] levels) {
+        int half = Math.max(Math.min(3, levels.length - 1), (levels.length + 1) / 2);
+        double narrowest = IntStream.rangeClosed(0, levels.length - half)
+                .mapToDouble(first -> half < 1 ? 0 : levels[first + half - 1] - levels[first])
+                .min()
+                .orElse(0);
+        return narrowest / Samples.QUARTILES_TO_SIGMA * (1 + Thresholds.FEW_PEERS_BIAS / levels.length);
+    }
+
     /** Clipping keeps spikes out of the estimate. */
     private double noiseIn(double[] changes) {
         double scale = Samples.MAD_TO_SIGMA * Samples.median(changes);
@@ -68,6 +95,16 @@ public final class PeerComparison {
                     peers * steps,
                     i -> Math.abs(values[i % peers][i / peers] - centre[i / peers] - middles[i % peers])));
             scale = Math.min(scale, Thresholds.SPREAD_ALLOWANCE * Samples.MAD_TO_SIGMA * distance);
+            // A peer that is slow every other step moves the centre too. The steady ones then show the noise by
+            // themselves.
+            double steady = Samples.MAD_TO_SIGMA
+                    * Samples.lowerMedian(Samples.of(
+                            peers,
+                            peer -> Samples.median(Samples.of(
+                                    steps - 1, step -> Math.abs(values[peer][step + 1] - values[peer][step])))));
+            if (Thresholds.STEADY_PEERS * steady < scale) {
+                return steady / Math.sqrt(2);
+            }
         }
         double clip = Thresholds.CLIP_SIGMAS * scale;
         double square = Samples.mean(Samples.of(
@@ -114,13 +151,31 @@ public final class PeerComparison {
     /** Returns the smallest lasting excess that counts for a peer, by a one-sided t-test; NaN if it has too few steps. */
     double threshold(int peer, double floor, double caution) {
         int known = Samples.count(bySteps(peer));
-        double error = noise * Math.sqrt((Thresholds.TRIMMED_VARIANCE + 1.0 / Math.max(1, normalPeers)) / known);
+        double error = error(peer);
+        if (peers < 2 || known < (oneStep ? 1 : 2)) {
+            return Double.NaN;
+        }
+        double least = Math.max(floor, Double.isNaN(spread) ? 0 : spread);
         double obvious = Math.max(Thresholds.OBVIOUS_SLOWDOWN * level, Thresholds.OBVIOUS_SIGMAS * error);
-        return known < 2 || peers < 2
-                ? Double.NaN
-                : Math.max(
-                        Math.max(floor, Double.isNaN(spread) ? 0 : spread),
-                        caution * Math.min(critical * error, obvious));
+        if (oneStep) {
+            double share = !onDevice
+                    ? Thresholds.ONE_STEP_ON_HOST
+                    : peers < Thresholds.ONE_STEP_PEERS ? Thresholds.ONE_STEP_FEW_PEERS : 0;
+            return Doubles.max(least, share * level, Math.min(critical, Thresholds.ONE_STEP_SIGMAS) * error);
+        }
+        return Math.max(least, caution * Math.min(critical * error, obvious));
+    }
+
+    /** Returns the standard error of a peer's usual excess. */
+    double error(int peer) {
+        return noise
+                * Math.sqrt(
+                        (Thresholds.TRIMMED_VARIANCE + 1.0 / Math.max(1, normalPeers)) / Samples.count(bySteps(peer)));
+    }
+
+    /** Returns whether the peers have only one complete step. */
+    public boolean isOneStep() {
+        return oneStep;
     }
 
     /** Returns whether a peer is slower in most steps, by more than {@code floor} and more than noise explains. */

@@ -6,7 +6,9 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** One set of peers, compared with each other. A peer is an index into {@link #ranks}. Immutable. */
 public final class PeerGroup {
@@ -14,21 +16,91 @@ public final class PeerGroup {
     private final PeerSet peers;
     private final PeerComparison own;
     private final PeerComparison busy;
+    private final PeerComparison idle;
     private final double floor;
     private final boolean workVaries;
+    private final double caution;
+    private final Optional<WorkShares> shares;
+
+    /** For each step, what the shares of work add; nothing without {@link #shares}. */
+    private final List<WorkShares.Extra> extra;
 
     PeerGroup(StepTimes times, PeerSet peers, double minimumShare) {
         this.times = times;
         this.peers = peers;
+        shares = WorkShares.among(times, peers.ranks());
+        extra = shares.stream()
+                .flatMap(known -> IntStream.range(0, times.steps()).mapToObj(known::extra))
+                .toList();
         own = compare(Measure.OWN);
         busy = times.hasKernels() ? compare(Measure.BUSY) : own;
+        idle = times.hasKernels() ? compare(Measure.IDLE) : own;
         floor = minimumShare * scale(busy);
         workVaries = WorkVariation.isPresent(times, peers.ranks(), busy);
+        caution = workVaries && WorkVariation.isShared(busy, size()) ? Thresholds.VARYING_WORK_CAUTION : 1;
     }
 
     private PeerComparison compare(Measure measure) {
         return new PeerComparison(
-                peers.ranks().stream().map(rank -> times.row(measure, rank)).toArray(double[][]::new), times.ranks());
+                IntStream.range(0, size())
+                        .mapToObj(peer -> Samples.of(times.steps(), step -> at(measure, peer, step)))
+                        .toArray(double[][]::new),
+                times.ranks(),
+                times.hasKernels());
+    }
+
+    /** Returns a peer's time in a step, as it would be with an even share of the work. */
+    public double at(Measure measure, int peer, int step) {
+        return times.at(measure, rank(peer), step)
+                - (extra.isEmpty() || measure == Measure.IDLE
+                        ? 0
+                        : extra.get(step).net().get(peer));
+    }
+
+    /** Returns how the work is shared, if the trace has sizes that explain the peers' times. */
+    public Optional<WorkShares> shares() {
+        return shares;
+    }
+
+    /** Returns the positions of the ranks that sizes show to have notably more work in nearly every step. */
+    public List<Integer> alwaysBusier() {
+        return IntStream.range(0, extra.isEmpty() ? 0 : size())
+                .filter(peer -> Samples.quantile(
+                                Samples.of(
+                                        times.steps(),
+                                        step -> extra.get(step).net().get(peer)),
+                                Thresholds.MOST_STEPS)
+                        > Thresholds.DATA_IMBALANCE * busy.level())
+                .mapToObj(this::rank)
+                .toList();
+    }
+
+    /** Returns whether all-to-alls share out the work. Where they give no sizes, that shows in who always has more. */
+    public boolean isRouted() {
+        return shares.filter(known -> known.source() == WorkShares.Source.EXPERTS
+                        || (WorkShares.hasAllToAll(times, rank(0))
+                                && times.completeSteps() > 1
+                                && !alwaysBusier().isEmpty()))
+                .isPresent();
+    }
+
+    /** Returns what a peer spends in a mean step on work beyond an even share. */
+    public double extraWork(int peer) {
+        return extra.isEmpty()
+                ? 0
+                : Samples.mean(Samples.of(
+                        times.steps(), step -> extra.get(step).gross().get(peer)));
+    }
+
+    /** Returns what uneven shares add to a mean step, if each stretch waits for its busiest peer. */
+    public double busiestExtra() {
+        return Samples.mean(
+                extra.stream().mapToDouble(WorkShares.Extra::busiest).toArray());
+    }
+
+    /** Returns the comparison of the time in which the device is idle, which is that of own time where there are no kernels. */
+    public PeerComparison idle() {
+        return idle;
     }
 
     private double scale(PeerComparison measure) {
@@ -74,25 +146,48 @@ public final class PeerGroup {
         return workVaries;
     }
 
-    private double caution() {
-        return workVaries ? Thresholds.VARYING_WORK_CAUTION : 1;
-    }
-
     /** Returns whether a peer is slower in a measure in most steps, by more than the floor and than noise explains. */
     public boolean isLasting(PeerComparison measure, int peer) {
-        return measure.isLasting(peer, floor, caution());
+        return measure.isLasting(peer, floorOf(measure), caution);
     }
 
-    /** Returns the smallest lasting slowdown of a peer that would show, as a share; NaN if it cannot be judged. */
+    /** Idle time is a small part of a step, so in one step it is held to the bar of all own time. */
+    private double floorOf(PeerComparison measure) {
+        return measure == idle && idle.isOneStep() && size() > 1
+                ? Math.max(floor, Thresholds.ONE_STEP_IDLE * scale(own))
+                : floor;
+    }
+
+    /**
+     * Returns the smallest lasting slowdown of a peer that would surely show, as a share of its work; NaN if it cannot be
+     * judged. One of just the threshold's size would show only half of the time, so a margin is added.
+     */
     public double detectable(int peer) {
-        return busy.threshold(peer, floor, caution()) / busy.level();
+        double lead = -Math.min(0, own.usual(peer));
+        return Thresholds.GUARANTEE_MARGIN
+                * Stream.of(busy, idle)
+                        .mapToDouble(measure -> measure.threshold(peer, floorOf(measure), caution)
+                                + Thresholds.POWER_SIGMAS * measure.error(peer)
+                                + lead)
+                        .reduce(0, Math::max)
+                / Math.max(1, busy.level() - lead);
+    }
+
+    /** Returns the measure in which odd steps stand out. Where work varies, only idle time is steady. */
+    public PeerComparison steady() {
+        return workVaries ? idle : own;
     }
 
     /** Returns the steps in which a peer took far longer than both its peers and its own habit. */
     public BitSet outliers(int peer) {
-        double[] excess = own.bySteps(peer);
-        double limit = Math.max(0, Samples.quantile(excess, Thresholds.REFERENCE_QUANTILE))
-                + Math.max(Thresholds.STALL_SHARE * scale(own), Thresholds.STALL_SIGMAS * caution() * own.noise());
+        double[] excess = steady().bySteps(peer);
+        double least = Thresholds.STALL_SHARE * scale(own);
+        double limit = own.isOneStep()
+                ? (isLasting(own, peer) || (isLasting(idle, peer) && own.usual(peer) > idle.usual(peer) / 2)
+                        ? 0
+                        : Double.NaN)
+                : Math.max(0, Samples.quantile(excess, Thresholds.REFERENCE_QUANTILE))
+                        + Math.max(least, Thresholds.STALL_SIGMAS * steady().noise());
         BitSet steps = new BitSet();
         IntStream.range(0, excess.length).filter(step -> excess[step] > limit).forEach(steps::set);
         return steps;

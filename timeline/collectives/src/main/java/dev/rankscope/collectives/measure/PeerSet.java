@@ -3,12 +3,12 @@ package dev.rankscope.collectives.measure;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import dev.rankscope.core.data.CallKind;
+import dev.rankscope.core.data.Totals;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,7 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /**
- * Ranks that do the same work, and so can be compared: those of one pipeline stage that make similar calls.
+ * Ranks that do the same work, and so can be compared: those of one pipeline stage that make similar calls and run the same kernels.
  *
  * @param ranks their positions
  */
@@ -34,7 +34,7 @@ public record PeerSet(ImmutableList<Integer> ranks, int stage) {
         return all.build();
     }
 
-    /** Ranks with other duties, such as rollout beside training, make other calls. */
+    /** Ranks with other duties, such as rollout beside training, make other calls or run other kernels. */
     private static Collection<List<Integer>> byDuty(StepTimes times, List<Integer> ranks) {
         Map<Duty, List<Integer>> duties = new LinkedHashMap<>();
         for (int rank : ranks) {
@@ -42,7 +42,10 @@ public record PeerSet(ImmutableList<Integer> ranks, int stage) {
                     times.job().rank(rank).calls().kinds().stream()
                             .map(CallKind::type)
                             .collect(toImmutableSet()),
-                    times.mostCalls(rank));
+                    times.mostCalls(rank),
+                    times.hasKernels()
+                            ? times.job().rank(rank).compute().kernels().overall()
+                            : ImmutableMap.of());
             duties.computeIfAbsent(
                             duties.keySet().stream()
                                     .filter(duty::resembles)
@@ -54,46 +57,26 @@ public record PeerSet(ImmutableList<Integer> ranks, int stage) {
         return duties.values();
     }
 
-    private record Duty(ImmutableSet<String> types, int callsPerStep) {
+    private record Duty(ImmutableSet<String> types, int callsPerStep, ImmutableMap<String, Totals.Total> kernels) {
+        /** Returns whether enough of its kernel time is in kernels that another rank runs too. */
+        private boolean sharesKernels(Duty other) {
+            long all = 0;
+            long shared = 0;
+            for (Map.Entry<String, Totals.Total> kernel : kernels.entrySet()) {
+                all += kernel.getValue().sum();
+                shared += other.kernels.containsKey(kernel.getKey())
+                        ? kernel.getValue().sum()
+                        : 0;
+            }
+            return shared >= Thresholds.SHARED_KERNELS * all;
+        }
+
         boolean resembles(Duty other) {
             return Sets.symmetricDifference(types, other.types).size() <= Math.min(1, types.size() - 1)
                     && Math.abs(callsPerStep - other.callsPerStep)
-                            <= Thresholds.CALL_COUNT_TOLERANCE * Math.max(callsPerStep, other.callsPerStep);
+                            <= Thresholds.CALL_COUNT_TOLERANCE * Math.max(callsPerStep, other.callsPerStep)
+                    && sharesKernels(other)
+                    && other.sharesKernels(this);
         }
-    }
-
-    /** Returns each rank's steps that lack calls which its peers have. The time of a lost call would pass for the rank's own. */
-    Map<Integer, BitSet> incompleteSteps(StepTimes times) {
-        int[] most = mostCalls(times);
-        double typical = typicalCalls(times);
-        Map<Integer, BitSet> incomplete = new TreeMap<>();
-        for (int rank : ranks) {
-            // A rank may always make a few calls less, as one that logs nothing does; but a lost collective never
-            // passes.
-            double usualShortfall = times.job().lacksCalls(rank)
-                    ? 0
-                    : Samples.median(Samples.of(most.length, step -> most[step] - times.calls(rank, step)));
-            for (int step = 0; step < most.length; step++) {
-                int calls = times.calls(rank, step);
-                int window = times.windowIndex(rank, step);
-                boolean atEdge =
-                        window == 0 || window == times.timeline(rank).windows().size() - 1;
-                if (times.has(rank, step)
-                        && (most[step] - calls > usualShortfall || calls == 0 || (atEdge && calls < typical))) {
-                    incomplete.computeIfAbsent(rank, unseen -> new BitSet()).set(step);
-                }
-            }
-        }
-        return incomplete;
-    }
-
-    private int[] mostCalls(StepTimes times) {
-        int[] most = new int[times.steps()];
-        ranks.forEach(rank -> Arrays.setAll(most, step -> Math.max(most[step], times.calls(rank, step))));
-        return most;
-    }
-
-    double typicalCalls(StepTimes times) {
-        return Samples.median(Arrays.stream(mostCalls(times)).asDoubleStream().toArray());
     }
 }

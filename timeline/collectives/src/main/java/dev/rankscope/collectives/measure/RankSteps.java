@@ -41,8 +41,11 @@ final class RankSteps {
                 row(Measure.OWN)[at] =
                         (double) (step.end() - step.start() - blocked.lengthWithin(step.start(), step.end()));
                 row(Measure.BUSY)[at] = (double) timeline.busy().lengthWithin(step.start(), step.end());
-                row(Measure.IN_CALLS)[at] = 0;
-                row(Measure.WAITING)[at] = 0;
+                row(Measure.IDLE)[at] = row(Measure.OWN)[at] - row(Measure.BUSY)[at];
+                row(Measure.HIDDEN)[at] = (double) timeline.hidden().lengthWithin(step.start(), step.end());
+                row(Measure.IN_CALLS)[at] = row(Measure.HIDDEN)[at];
+                row(Measure.WAITING)[at] = row(Measure.HIDDEN)[at];
+                row(Measure.BYTES)[at] = 0;
             }
         }
         addCalls(job, position, column);
@@ -60,6 +63,7 @@ final class RankSteps {
         Calls all = timeline.calls();
         double[] inCalls = row(Measure.IN_CALLS);
         double[] waiting = row(Measure.WAITING);
+        double[] bytes = row(Measure.BYTES);
         StepFinder finder = new StepFinder(timeline.windows());
         for (int call = 0; call < all.size(); call++) {
             int index = !timeline.isMarked() ? finder.at(all.start(call)) : all.hasStep(call) ? all.step(call) : -1;
@@ -68,6 +72,7 @@ final class RankSteps {
                 long duration = all.duration(call);
                 long transfer = job.transferOf(position, call);
                 calls[at]++;
+                bytes[at] += all.hasBytes(call) ? (double) all.bytes(call) : 0;
                 inCalls[at] += (double) duration;
                 waiting[at] += (double)
                         (transfer >= 0 ? duration - transfer : all.kind(call).pointToPoint() ? duration : 0);

@@ -8,7 +8,10 @@ import dev.rankscope.core.data.Step;
 import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.Communicator;
+import java.util.List;
+import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * One rank's time, cut into steps and split into blocked and own. Immutable.
@@ -22,24 +25,45 @@ public final class RankTimeline {
     private final Calls calls;
     private final ImmutableList<Step> windows;
     private final Intervals busy;
-    private final boolean marked;
+    private final OptionalDouble standIns;
     private final Set<Communicator> background;
+    private final Intervals hidden;
 
-    /** {@code marked} says that the windows are the rank's marked steps, index for index. */
+    /** {@code standIns} is how many steps the capture holds, or empty if the windows are its marked steps, index for index. */
     RankTimeline(
             AlignedJob job,
             int position,
             ImmutableList<Step> windows,
-            boolean marked,
+            OptionalDouble standIns,
             Intervals busy,
-            Set<Communicator> background) {
+            Set<Communicator> background,
+            Intervals hidden) {
         this.job = job;
         this.position = position;
         this.windows = windows;
-        this.marked = marked;
+        this.standIns = standIns;
         this.busy = busy;
         this.background = background;
+        this.hidden = hidden;
         calls = job.rank(position).calls();
+    }
+
+    RankTimeline withHidden(Intervals waits) {
+        return new RankTimeline(job, position, windows, standIns, busy, background, waits);
+    }
+
+    /** Returns when it waited outside any recorded call. */
+    Intervals hidden() {
+        return hidden;
+    }
+
+    OptionalDouble standIns() {
+        return standIns;
+    }
+
+    /** Returns when its host waited for the device. */
+    public Intervals hostBlocked() {
+        return job.rank(position).compute().hostBlocked();
     }
 
     public Calls calls() {
@@ -57,7 +81,7 @@ public final class RankTimeline {
     }
 
     boolean isMarked() {
-        return marked;
+        return standIns.isEmpty();
     }
 
     /** Returns the first call that starts at or after a moment. */
@@ -73,8 +97,10 @@ public final class RankTimeline {
                 first--;
             }
             int offset = first;
-            return Intervals.union(firstCall(to) - offset, i -> calls.start(offset + i), i -> calls.end(offset + i))
+            Intervals inCalls = Intervals.union(
+                            firstCall(to) - offset, i -> calls.start(offset + i), i -> calls.end(offset + i))
                     .minus(busy);
+            return hidden.lengthWithin(from, to) == 0 ? inCalls : Intervals.union(List.of(inCalls, hidden));
         }
         LongArrayList starts = new LongArrayList();
         LongArrayList ends = new LongArrayList();
@@ -132,5 +158,32 @@ public final class RankTimeline {
             from = to;
         }
         return blocks;
+    }
+
+    /** Returns the compute in each block of a window, which is cut where its calls start. */
+    double[] busyBlocks(int window) {
+        Step step = windows.get(window);
+        int first = firstCall(step.start());
+        int count = firstCall(step.end()) - first;
+        return Samples.of(count + 1, i -> (double) busy.lengthWithin(
+                i == 0 ? step.start() : calls.start(first + i - 1), i == count ? step.end() : calls.start(first + i)));
+    }
+
+    boolean hasBackground() {
+        return !background.isEmpty();
+    }
+
+    /** Returns whether a call is taken to run beside compute that was not recorded. */
+    public boolean isBackground(int call) {
+        return background.contains(job.groupOf(position, call));
+    }
+
+    /** Returns whether background calls begin so early in a window that they hide nearly all of its work. */
+    boolean isObscured(int window) {
+        Step step = windows.get(window);
+        return IntStream.range(
+                        firstCall(step.start()),
+                        firstCall(step.start() + (long) (Thresholds.LEAST_VISIBLE_STEP * (step.end() - step.start()))))
+                .anyMatch(this::isBackground);
     }
 }

@@ -9,6 +9,9 @@ public final class Samples {
     /** Turns a median absolute deviation into a normal one. */
     public static final double MAD_TO_SIGMA = 1.4826;
 
+    /** The distance between the quartiles of a normal distribution, in deviations. */
+    static final double QUARTILES_TO_SIGMA = 1.349;
+
     private Samples() {}
 
     /** Returns how many values are not missing. */

@@ -1,7 +1,6 @@
 package dev.rankscope.collectives.measure;
 
 import com.google.common.collect.ImmutableSortedSet;
-import dev.rankscope.core.job.Topology;
 import java.util.List;
 
 /**
@@ -17,8 +16,13 @@ public record Sensitivity(double detectable, ImmutableSortedSet<Integer> unjudge
         ImmutableSortedSet.Builder<Integer> unjudged = ImmutableSortedSet.naturalOrder();
         for (PeerGroup group : evidence.peers()) {
             for (int peer = 0; peer < group.size(); peer++) {
-                double share =
-                        group.size() == 1 && stages.contains(group) ? Topology.HEAVY_STAGE : group.detectable(peer);
+                double share = group.size() == 1
+                                && stages.contains(group)
+                                && evidence.changes()
+                                        .filter(BaselineChanges::hasSameRanks)
+                                        .isPresent()
+                        ? Thresholds.GUARANTEE_MARGIN * 2 * Math.max(evidence.minimumShare(), Thresholds.STAGE_CHANGE)
+                        : group.detectable(peer);
                 if (Double.isFinite(share)) {
                     detectable = Math.max(detectable, share);
                 } else {

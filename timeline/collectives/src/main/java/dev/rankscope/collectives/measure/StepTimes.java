@@ -12,15 +12,17 @@ import dev.rankscope.core.data.Step;
 import dev.rankscope.core.data.Totals;
 import dev.rankscope.core.internal.Workers;
 import dev.rankscope.core.job.AlignedJob;
-import dev.rankscope.core.job.CallSequence;
 import dev.rankscope.core.job.Communicator;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** Every rank's time in every step. Immutable. */
@@ -67,19 +69,7 @@ public final class StepTimes {
     static StepTimes of(Workers workers, AlignedJob job, StepRange range) {
         Recorded recorded = Recorded.in(job.ranks());
         Set<Communicator> background = recorded.isCompute() ? Set.of() : BackgroundCalls.groupsIn(job);
-        Map<Integer, CallSequence> markers = job.steps().isMarked() ? Map.of() : StepWindows.markers(job);
-        List<RankTimeline> timelines = workers.map(job.size(), rank -> {
-            CallSequence marker = markers.get(rank);
-            return new RankTimeline(
-                    job,
-                    rank,
-                    marker == null
-                            ? StepWindows.marked(job, rank, recorded == Recorded.OPERATORS)
-                            : StepWindows.between(marker),
-                    marker == null,
-                    recorded.isCompute() ? job.rank(rank).compute().busy() : Intervals.NONE,
-                    background);
-        });
+        List<RankTimeline> timelines = timelines(workers, job, recorded, background);
         int[] numbers = timelines.stream()
                 .flatMapToInt(timeline -> timeline.windows().stream().mapToInt(Step::number))
                 .filter(number -> range.contains(Math.max(0, number)))
@@ -91,6 +81,31 @@ public final class StepTimes {
                 recorded,
                 numbers,
                 workers.map(job.size(), rank -> new RankSteps(job, rank, timelines.get(rank), numbers)));
+    }
+
+    private static List<RankTimeline> timelines(
+            Workers workers, AlignedJob job, Recorded recorded, Set<Communicator> background) {
+        Optional<StandIns> standIns = job.steps().isMarked() ? Optional.empty() : Optional.of(new StandIns(job));
+        Backlog backlog = new Backlog(job);
+        List<RankTimeline> timelines = workers.map(
+                job.size(),
+                rank -> new RankTimeline(
+                        job,
+                        rank,
+                        standIns.map(all -> all.of(rank))
+                                .orElseGet(() -> StepWindows.marked(
+                                        job, rank, recorded == Recorded.OPERATORS, step -> backlog.end(rank, step))),
+                        standIns.isPresent() ? OptionalDouble.of(standIns.get().held(rank)) : OptionalDouble.empty(),
+                        recorded.isCompute() ? job.rank(rank).compute().busy() : Intervals.NONE,
+                        background,
+                        Intervals.NONE));
+        if (recorded != Recorded.KERNELS) {
+            return timelines;
+        }
+        List<Intervals> hidden = HiddenWaits.in(workers, job, timelines);
+        return IntStream.range(0, job.size())
+                .mapToObj(rank -> timelines.get(rank).withHidden(hidden.get(rank)))
+                .toList();
     }
 
     /** Returns the same times, less each rank's incomplete steps. */
@@ -190,15 +205,73 @@ public final class StepTimes {
 
     /** Returns, for each name, its mean time in the chosen steps of a rank. */
     public Map<String, Double> perStep(int rank, Function<Compute, Totals> which, IntPredicate chosen) {
+        return perStep(rank, which, chosen, Totals.Total::sum);
+    }
+
+    private Map<String, Double> perStep(
+            int rank, Function<Compute, Totals> which, IntPredicate chosen, ToLongFunction<Totals.Total> value) {
         BitSet windows = new BitSet();
         IntStream.range(0, steps())
                 .filter(step -> has(rank, step) && chosen.test(step))
                 .forEach(step -> windows.set(windowIndex(rank, step)));
         RankTimeline timeline = timeline(rank);
         Totals totals = which.apply(job.rank(rank).compute());
-        double count =
-                timeline.isMarked() ? windows.cardinality() : timeline.windows().size() + 1;
+        double count = timeline.standIns().orElse(windows.cardinality());
         return ImmutableMap.copyOf(Maps.transformValues(
-                timeline.isMarked() ? totals.inSteps(windows::get) : totals.overall(), total -> total.sum() / count));
+                timeline.isMarked() ? totals.inSteps(windows::get) : totals.overall(),
+                total -> value.applyAsLong(total) / count));
+    }
+
+    /** Returns how many kernels a rank runs in a mean step. */
+    public double kernelsPerStep(int rank) {
+        return perStep(rank, Compute::kernels, step -> true, Totals.Total::count).values().stream()
+                .mapToDouble(Double::doubleValue)
+                .sum();
+    }
+
+    /** Returns the compute in each block of a step, which is cut where its calls start. */
+    public double[] busyBlocks(int rank, int step) {
+        return timeline(rank).busyBlocks(windowIndex(rank, step));
+    }
+
+    /** Returns the work in each such block: the kernels' time, or without kernels all own time. */
+    public double[] workBlocks(int rank, int step) {
+        return hasKernels() ? busyBlocks(rank, step) : blocks(rank, step, false);
+    }
+
+    /** Returns the measure of a rank's work. */
+    public Measure work() {
+        return hasKernels() ? Measure.BUSY : Measure.OWN;
+    }
+
+    /** Returns the first call of a step's window. */
+    public int firstCall(int rank, int step) {
+        return timeline(rank).firstCall(window(rank, step).start());
+    }
+
+    /** Returns whether own time is only an estimate, since calls run beside compute that was not recorded. */
+    public boolean isEstimated() {
+        return timeline(0).hasBackground();
+    }
+
+    /** Returns the most complete steps that any rank has. */
+    public int completeSteps() {
+        return ranks.stream()
+                .mapToInt(rank -> Samples.count(rank.row(Measure.OWN)))
+                .max()
+                .orElse(0);
+    }
+
+    /** Returns whether calls run beside unrecorded compute all through most ranks' steps, as with prefetching. */
+    public boolean isObscured() {
+        return isEstimated()
+                && 2
+                                * ranks.stream()
+                                        .map(rank -> rank.timeline)
+                                        .filter(each -> !each.windows().isEmpty()
+                                                && each.isObscured(
+                                                        each.windows().size() / 2))
+                                        .count()
+                        > ranks();
     }
 }

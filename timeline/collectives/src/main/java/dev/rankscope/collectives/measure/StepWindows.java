@@ -4,19 +4,21 @@ import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Step;
+import dev.rankscope.core.data.StepWork;
 import dev.rankscope.core.job.AlignedJob;
-import dev.rankscope.core.job.CallSequence;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.function.IntToLongFunction;
 
-/** Cuts a rank's time into steps, as the device lived them. The windows carry the job's step numbers. */
+/** Cuts a rank's time into its marked steps, as the device lived them. The windows carry the job's step numbers. */
 final class StepWindows {
     private StepWindows() {}
 
-    /** A step ends with the last work that it launched, and the next cannot start before that. */
-    static ImmutableList<Step> marked(AlignedJob job, int position, boolean onCpu) {
+    /**
+     * A step ends with the last work that it launched, and the next cannot start before that. {@code resumes} gives, for a
+     * step that follows no other, when the device was done with the work before it.
+     */
+    static ImmutableList<Step> marked(AlignedJob job, int position, boolean onCpu, IntToLongFunction resumes) {
         RankData data = job.rank(position);
-        long[] ends = data.compute().stepEnds().toArray();
+        long[] ends = data.compute().steps().stream().mapToLong(StepWork::end).toArray();
         Calls calls = data.calls();
         for (int call = 0; call < calls.size() && !onCpu; call++) {
             if (calls.hasStep(call)) {
@@ -26,29 +28,22 @@ final class StepWindows {
         ImmutableList.Builder<Step> steps = ImmutableList.builder();
         long previous = Long.MIN_VALUE;
         for (int i = 0; i < ends.length; i++) {
-            long start = Math.max(previous, data.steps().get(i).start());
+            Step mark = data.steps().get(i);
+            // What a loop does between two marks, such as loading data, is part of its step.
+            boolean adjoins = follows(data, i) && mark.start() - previous < ends[i] - mark.start();
+            long start =
+                    adjoins ? previous : Math.max(previous, follows(data, i) ? mark.start() : resumes.applyAsLong(i));
             previous = Math.max(start, ends[i]);
             steps.add(new Step(job.steps().number(position, i), start, previous));
         }
         return steps.build();
     }
 
-    /** Picks each rank's rarest recurring collective, to stand in for step marks. */
-    static Map<Integer, CallSequence> markers(AlignedJob job) {
-        Map<Integer, CallSequence> markers = new HashMap<>();
-        job.sets().stream()
-                .filter(set -> set.isCollective() && set.size() >= Thresholds.FEWEST_RECURRENCES)
-                .flatMap(set -> set.members().stream())
-                .forEach(member -> markers.merge(member.position(), member, (a, b) -> a.size() <= b.size() ? a : b));
-        return markers;
-    }
-
-    static ImmutableList<Step> between(CallSequence marker) {
-        int stride = (marker.size() + Thresholds.MOST_STAND_INS - 1) / Thresholds.MOST_STAND_INS;
-        ImmutableList.Builder<Step> steps = ImmutableList.builder();
-        for (int i = stride; i < marker.size(); i += stride) {
-            steps.add(new Step(i / stride, marker.end(i - stride), Math.max(marker.end(i - stride), marker.end(i))));
-        }
-        return steps.build();
+    /** Returns whether a step is the next after the one before it, in the same capture. */
+    static boolean follows(RankData data, int step) {
+        return step > 0
+                && data.steps().get(step).number() == data.steps().get(step - 1).number() + 1
+                && data.windows().firstAfter(data.steps().get(step).start())
+                        == data.windows().firstAfter(data.steps().get(step - 1).start());
     }
 }

@@ -22,8 +22,29 @@ public final class Thresholds {
     /** Calls. A collective needs this many to bound two stand-ins for steps. Principle. */
     public static final int FEWEST_RECURRENCES = 3;
 
-    /** Steps. More stand-ins than this would each hold too little work. Tuned. */
-    public static final int MOST_STAND_INS = 50;
+    /** Share by which the gaps between collectives may differ from one repeat of the work to the next. Tuned. */
+    public static final double PERIOD_MISFIT = 0.3;
+
+    /** Share of the names whose counts must be a multiple of the repeats; the rest may be set-up. Judgement. */
+    public static final double REPEATING_NAMES = 0.9;
+
+    /** Calls that may fall on either side of the two ends of a stand-in: a prefetch and a receive at each. Judgement. */
+    public static final int CALLS_AT_BOUNDARY = 4;
+
+    /** Steps. What lies before the first step or after the last is the edge of a capture up to this length. Judgement. */
+    public static final double CAPTURE_EDGE = 1.5;
+
+    /** Nanoseconds. An idle device starts a kernel within tens of microseconds, so one that takes this long has a backlog. Judgement. */
+    public static final long BACKLOG_LEAD = 500_000;
+
+    /** Share of a step by which the first must exceed the others to be a warm-up. Judgement. */
+    public static final double WARM_UP = 0.25;
+
+    /** Share of each one's kernel time that peers must spend in the same kernels. Sizes change the choice of some. Judgement. */
+    public static final double SHARED_KERNELS = 0.45;
+
+    /** Share by which kernel counts may differ and still show that no kernels were lost. Judgement. */
+    public static final double SAME_KERNEL_COUNT = 0.01;
 
     /** Ranks. The median of this many normal peers outvotes two odd ones. Judgement. */
     public static final int NORMAL_PEERS = 5;
@@ -75,7 +96,83 @@ public final class Thresholds {
     /** Share of the threshold that the median step must reach, so that a few bad steps make no lasting slowdown. Tuned. */
     public static final double LASTING_MEDIAN = 0.75;
 
+    /** Factor by which the steady peers' own changes must be smaller than all changes for them to give the noise. Tuned. */
+    public static final double STEADY_PEERS = 3;
+
+    /** Standard errors above the threshold at which a slowdown shows in all but about one run in a thousand. Principle. */
+    public static final double POWER_SIGMAS = 3;
+
+    /** Factor on the slowdown that is promised to show, for rounding and since a slow rank moves the reference. Judgement. */
+    public static final double GUARANTEE_MARGIN = 1.1;
+
+    // One step
+
+    /** Peers. The narrowest half of so few is about half as wide as their true quartiles, and is corrected for that. Principle. */
+    public static final double FEW_PEERS_BIAS = 4;
+
+    /** Standard errors that suffice in one step, where few peers make Student's value useless. Tuned. */
+    public static final double ONE_STEP_SIGMAS = 4;
+
+    /** Peers from which their spread in one step is a usable measure of noise. Judgement. */
+    public static final int ONE_STEP_PEERS = 6;
+
+    /** Share of a device's time that counts in one step with fewer peers than that. Judgement. */
+    public static final double ONE_STEP_FEW_PEERS = 0.1;
+
+    /** Share of own time that a device must idle more to count in one step, as for a stall. Judgement. */
+    public static final double ONE_STEP_IDLE = 0.1;
+
+    /** Share of own time that counts in one step without kernels, since hosts are noisy. Tuned. */
+    public static final double ONE_STEP_ON_HOST = 0.2;
+
+    // Waiting outside known calls
+
+    /** Share of a step from which an idle stretch may be a wait. Judgement. */
+    public static final double HIDDEN_GAP = 0.01;
+
+    /** Share of such a stretch within which ranks resume together. Judgement. */
+    public static final double TOGETHER = 0.03;
+
+    /** Factor by which their falling idle must be further apart than their resuming. Judgement. */
+    public static final double APART_OVER_TOGETHER = 10;
+
+    /** Ranks. Two resume together by chance too often. Judgement. */
+    public static final int FEWEST_AT_BARRIER = 3;
+
+    /** Nanoseconds within which the members of a collective end it. Judgement. */
+    public static final double ENDS_TOGETHER = 100_000;
+
+    /** Factor by which a waiting kernel's starts must scatter more than its ends. Compute gives 1 or less. Judgement. */
+    public static final double STARTS_OVER_ENDS = 5;
+
+    /** Quantile of the distances that measures that scatter. Judgement. */
+    public static final double SCATTER_QUANTILE = 0.75;
+
+    /** Share of the probed ranks that must find a partner in such a kernel. Judgement. */
+    public static final double AGREEING_PROBES = 0.75;
+
     // Work that varies
+
+    /** Share by which an amount of work must differ from the usual to say how time grows with it. Judgement. */
+    public static final double TELLING_AMOUNT = 0.04;
+
+    /** Share of a change in size that time must follow for the size to be a measure of work. Judgement. */
+    public static final double LEAST_ELASTICITY = 0.1;
+
+    /** Share of its usual time that a stretch takes even without any tokens. Judgement. */
+    public static final double LEAST_EFFORT = 0.05;
+
+    /** Share of the busiest rank's extra work from which a rank is named with it. Judgement. */
+    public static final double HOT_EXPERT = 0.5;
+
+    /** Share of the noise within which two peers' work must move together for them to share a batch. Judgement. */
+    public static final double SHARED_BATCH = 0.4;
+
+    /** Factor on the reported variation of work where own time is only an estimate. Tuned. */
+    public static final double ESTIMATE_CAUTION = 2;
+
+    /** Share of a sort of calls that must run beside compute for it to be background. Judgement. */
+    public static final double OVERLAPPED_SHARE = 0.1;
 
     /** Deviation of a step's work, as a share, below which it is taken for noise untested. Tuned. */
     public static final double WORK_NOISE = 0.035;
@@ -130,8 +227,14 @@ public final class Thresholds {
     /** Share by which that block must have grown. Tuned. */
     public static final double PAUSE_LEAST_GROWTH = 0.4;
 
-    /** Factor by which unexplained idle time must exceed the worst culprit's delay, or it may be waiting for that culprit. Tuned. */
-    public static final double IDLE_OVER_INHERITED = 1.25;
+    /** Share of the smallest slowdown that counts, which a recurring one must cost on average over all steps. Judgement. */
+    public static final double RECURRING_COST = 0.75;
+
+    /** Share of a stage's own time by which it must be idler than the others. First and last stages load data. Judgement. */
+    public static final double IDLE_STAGE = 0.1;
+
+    /** Share by which a stage must have slowed since the baseline, beyond the others. Two runs differ by less. Judgement. */
+    public static final double STAGE_CHANGE = 0.05;
 
     /** Share of a rank's mean excess from which a step counts as affected. Tuned. */
     public static final double AFFECTED_STEP = 0.25;
@@ -145,7 +248,27 @@ public final class Thresholds {
     /** Quantile over steps at which an effect must still show, so that it is there in four steps of five. Judgement. */
     public static final double MOST_STEPS = 0.2;
 
+    // Earning the word "healthy"
+
+    /** Share of a capture that the judged steps must cover. Judgement. */
+    public static final double COVERAGE = 0.9;
+
+    /** Share of a step that evening out all peers may save in a healthy run. Ordinary jitter costs less. Judgement. */
+    public static final double UNEVEN = 0.08;
+
+    /** Share of a step from which that saving is a finding. Below it, the verdict is "cannot tell". Judgement. */
+    public static final double UNEXPLAINED = 0.15;
+
+    /** The same without kernels, where the jitter of a busy host alone costs this much. Tuned. */
+    public static final double UNEXPLAINED_ON_HOST = 0.3;
+
+    /** Share of own time by which a few ranks may be faster than all others in a healthy run. Judgement. */
+    public static final double FAST_RANK = 0.1;
+
     // Links and absent ranks
+
+    /** Factor by which sibling groups' messages may differ in size. Judgement. */
+    public static final double SIBLING_SIZES = 2;
 
     /** Factor on the transfer time of sibling groups. Topology alone makes healthy ones differ by less. Judgement. */
     public static final double SLOW_LINK = 1.4;
@@ -179,6 +302,9 @@ public final class Thresholds {
 
     /** Factor by which it must exceed what other findings explain, since absent ranks inherit delay too. Tuned. */
     public static final double ABSENT_OVER_EXPLAINED = 1.3;
+
+    /** Absent members for each captured one, up to which it means something that one of them comes last. Judgement. */
+    public static final double FEW_ABSENT = 0.34;
 
     /** Collectives that it takes to tell whether an absent member comes last. Judgement. */
     public static final int FEWEST_ARRIVALS = 12;
@@ -214,6 +340,9 @@ public final class Thresholds {
 
     /** Share of a step that must precede its background calls, or all calls are taken as blocking. Tuned. */
     public static final double LEAST_VISIBLE_STEP = 0.1;
+
+    /** Share of a step by which a healthy rank may lag at each call, where calls hide the work. Judgement. */
+    public static final double LAG_PER_CALL = 0.01;
 
     // Baselines and replays
 

@@ -14,7 +14,7 @@ final class WorkVariation {
 
     /** Independent noise leaves a step's odd and even blocks unrelated; more work lengthens both. */
     static boolean isPresent(StepTimes times, List<Integer> ranks, PeerComparison busy) {
-        if (ranks.size() < 2 || !(busy.noise() > Thresholds.WORK_NOISE * busy.level())) {
+        if (ranks.size() < 2 || busy.isOneStep() || !(busy.noise() > Thresholds.WORK_NOISE * busy.level())) {
             return false;
         }
         int stride = (ranks.size() / SAMPLED_PEERS) | 1;
@@ -68,5 +68,18 @@ final class WorkVariation {
     /** A few slow steps of one rank must not pass for a pattern. */
     private static double clipped(double change, PeerComparison busy) {
         return Math.max(-2 * busy.noise(), Math.min(2 * busy.noise(), change));
+    }
+
+    /** Returns whether some peers' work varies as one, as it does for ranks that share a batch. They are then no independent samples. */
+    static boolean isShared(PeerComparison busy, int peers) {
+        double[] first = busy.bySteps(0);
+        return IntStream.range(1, Math.min(peers, SAMPLED_PEERS))
+                .mapToObj(busy::bySteps)
+                .anyMatch(other -> {
+                    double[] apart = Samples.of(first.length, step -> other[step] - first[step]);
+                    double middle = Samples.median(apart);
+                    return Samples.mean(Samples.of(apart.length, step -> Math.abs(apart[step] - middle)))
+                            < Thresholds.SHARED_BATCH * busy.noise();
+                });
     }
 }

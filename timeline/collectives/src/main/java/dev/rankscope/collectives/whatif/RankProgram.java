@@ -1,6 +1,7 @@
 package dev.rankscope.collectives.whatif;
 
 import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.IntLongHashMap;
 import com.carrotsearch.hppc.LongArrayList;
 import dev.rankscope.collectives.measure.RankTimeline;
 import dev.rankscope.collectives.measure.Thresholds;
@@ -10,6 +11,7 @@ import dev.rankscope.core.data.Step;
 import dev.rankscope.core.internal.Order;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** One rank's part in a replay: stretches of its own work, between which it launches calls and waits for them. Immutable. */
 final class RankProgram {
@@ -30,6 +32,10 @@ final class RankProgram {
     private final LongArrayList own = new LongArrayList();
     private final LongArrayList busy = new LongArrayList();
     private final IntArrayList block = new IntArrayList();
+    /** For each launch, if the host's waiting was recorded: how long it was ahead, and how long it took since the one before. */
+    private final IntLongHashMap lead = new IntLongHashMap();
+
+    private final IntLongHashMap pace = new IntLongHashMap();
     private final long unexplained;
 
     RankProgram(RankTimeline timeline, int rank, List<Step> windows, ReplayRows rows) {
@@ -54,8 +60,18 @@ final class RankProgram {
     }
 
     /** Returns the own time before an action. */
-    long work(int i, Intervention.Scaling scaling) {
+    long work(int i, Scaling scaling) {
         return scaling.apply(own.get(i), busy.get(i), block.get(i));
+    }
+
+    /** Returns how long before its start a call was launched. */
+    long lead(int i) {
+        return lead.isEmpty() ? 0 : lead.get(i);
+    }
+
+    /** Returns the host's time from the previous launch to this one; empty if it may have waited for the device in between. */
+    OptionalLong hostPace(int i) {
+        return !pace.isEmpty() && pace.containsKey(i) ? OptionalLong.of(pace.get(i)) : OptionalLong.empty();
     }
 
     /** Returns the time that the rank was blocked in calls whose other end is not known. */
@@ -93,6 +109,8 @@ final class RankProgram {
         private final Intervals blocked;
         private final Sweep blockedSweep;
         private final Sweep busySweep;
+        private final Intervals hostBlocked;
+        private int latestLaunched = -1;
         private long cursor;
         private int nextBlocked;
         private int started;
@@ -106,6 +124,7 @@ final class RankProgram {
             blockedSweep = new Sweep(blocked, from);
             busySweep = new Sweep(timeline.busy(), from);
             cursor = from;
+            hostBlocked = timeline.hostBlocked();
         }
 
         void walk(int rank, List<Step> windows, ReplayRows rows) {
@@ -123,7 +142,10 @@ final class RankProgram {
                             && (!endIsOpen || calls.start(launched) < calls.end(ending))) {
                         int call = launched++;
                         if (rows.rowOf(rank, call) >= 0 && rows.roleOf(rank, call) != CallRole.QUEUED) {
+                            noteLaunch(call);
                             add(Action.LAUNCH, rows.rowOf(rank, call), calls.start(call));
+                        } else {
+                            add(Action.PAUSE, 0, calls.start(call));
                         }
                         started++;
                     } else if (endIsOpen && calls.end(ending) <= window.end()) {
@@ -134,6 +156,21 @@ final class RankProgram {
                     }
                 }
                 add(Action.NEXT_STEP, 0, window.end());
+            }
+        }
+
+        /** Where no waiting of the host was recorded, its pace may be the device's, and says nothing. */
+        private void noteLaunch(int call) {
+            long launch = calls.launch(call);
+            if (hostBlocked.size() > 0) {
+                lead.put(size(), calls.start(call) - launch);
+                long before = latestLaunched < 0 ? launch : calls.launch(latestLaunched);
+                if (latestLaunched >= 0
+                        && calls.start(call) - launch > Thresholds.BACK_TO_BACK_CALLS
+                        && hostBlocked.lengthWithin(Math.min(before, launch), Math.max(before, launch)) == 0) {
+                    pace.put(size(), launch - before);
+                }
+                latestLaunched = call;
             }
         }
 

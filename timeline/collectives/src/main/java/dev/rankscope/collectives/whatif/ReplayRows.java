@@ -3,6 +3,8 @@ package dev.rankscope.collectives.whatif;
 import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongArrayList;
 import dev.rankscope.collectives.measure.Thresholds;
+import dev.rankscope.core.data.Calls;
+import dev.rankscope.core.internal.Ids;
 import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.CallSequence;
@@ -11,6 +13,8 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 
 /** The collectives and transfers that lie within a run of steps on all their members. They are the rows of a replay. Immutable. */
 final class ReplayRows {
@@ -24,7 +28,12 @@ final class ReplayRows {
 
     private final LongArrayList transfer = new LongArrayList();
     private final IntArrayList awaited = new IntArrayList();
-    private final BitSet follows = new BitSet();
+    /** For each row, its first successor among the edges; for each edge, the row that it leads to and the next edge. */
+    private final int[] firstEdge;
+
+    private final IntArrayList edgeTo = new IntArrayList();
+    private final IntArrayList nextEdge = new IntArrayList();
+    private final BitSet loose = new BitSet();
     private final Map<MatchedCalls, Span> spans = new HashMap<>();
 
     /** A set's rows {@code from} up to {@code to} are the replay's from {@code first} on. */
@@ -54,46 +63,76 @@ final class ReplayRows {
                 add(set, from, to);
             }
         }
+        firstEdge = new int[transfer.size()];
+        Arrays.fill(firstEdge, -1);
+        for (int rank = 0; rank < job.size(); rank++) {
+            keepStreamOrder(rank);
+        }
     }
 
-    private void add(MatchedCalls set, int from, int to) {
-        CallSequence[] members = set.members().toArray(CallSequence[]::new);
-        boolean loose = set.isPointToPoint() || set.type().equals("broadcast");
-        for (int row = from; row < to; row++) {
-            if (loose) {
-                addLoose(members, row, set.shortest(row));
-            } else {
-                addSynchronous(
-                        members,
-                        row,
-                        set.shortest(row),
-                        row > from && members[0].start(row) >= members[0].end(row - 1));
+    /** A collective cannot start before the one before it on its stream has ended. Without streams, each group counts as one. */
+    private void keepStreamOrder(int rank) {
+        Calls calls = job.rank(rank).calls();
+        Ids<Object> streams = new Ids<>();
+        int[] streamOfKind = IntStream.range(0, calls.kinds().size())
+                .map(kind -> streams.of(
+                        calls.kinds().get(kind).track().map(Object.class::cast).orElse(job.groupOfKind(rank, kind))))
+                .toArray();
+        int[] latest = new int[streams.size()];
+        Arrays.fill(latest, -1);
+        for (int i = 0; i < rowOf[rank].length; i++) {
+            int row = rowOf[rank][i];
+            int stream = streamOfKind[calls.kindIndex(firstCall[rank] + i)];
+            int before = latest[stream];
+            boolean synchronous = row >= 0 && !loose.get(row);
+            latest[stream] = synchronous ? i : -1;
+            long pause = before < 0 ? -1 : calls.start(firstCall[rank] + i) - calls.end(firstCall[rank] + before);
+            if (synchronous && pause >= 0) {
+                addEdge(rowOf[rank][before], row);
+                if (pause < Thresholds.QUEUED_CALL) {
+                    roleOf[rank][i] = CallRole.QUEUED;
+                    awaited.buffer[row]--;
+                }
             }
         }
     }
 
-    /** {@code serial} says that the row could not start before the one before it had ended. */
-    private void addSynchronous(CallSequence[] members, int row, long shortest, boolean serial) {
-        int arrivals = serial ? 1 : 0;
-        for (CallSequence member : members) {
-            boolean queued = serial && member.start(row) - member.end(row - 1) < Thresholds.QUEUED_CALL;
-            arrivals += queued ? 0 : 1;
-            place(member, row, queued ? CallRole.QUEUED : CallRole.ORDINARY);
+    private void addEdge(int from, int to) {
+        // Members mostly agree on the order, so the latest edge is usually this one.
+        if (firstEdge[from] < 0 || edgeTo.get(firstEdge[from]) != to) {
+            nextEdge.add(firstEdge[from]);
+            firstEdge[from] = edgeTo.size();
+            edgeTo.add(to);
+            awaited.buffer[to]++;
         }
-        follows.set(transfer.size(), serial);
-        awaited.add(arrivals);
-        transfer.add(shortest);
+    }
+
+    private void add(MatchedCalls set, int from, int to) {
+        CallSequence[] members = set.members().toArray(CallSequence[]::new);
+        boolean apart = set.isPointToPoint() || set.type().equals("broadcast");
+        for (int row = from; row < to; row++) {
+            if (apart) {
+                loose.set(transfer.size());
+                addLoose(members, row, set.shortest(row));
+            } else {
+                for (CallSequence member : members) {
+                    place(member, row, CallRole.ORDINARY);
+                }
+                awaited.add(members.length);
+                transfer.add(set.shortest(row));
+            }
+        }
     }
 
     /** The members need not end together, so the transfer is measured from the last arrival, on the common clock. */
     private void addLoose(CallSequence[] members, int row, long shortest) {
         long latest = Long.MIN_VALUE;
         for (CallSequence member : members) {
-            latest = Math.max(latest, member.start(row) - job.clocks().offset(member.position()));
+            latest = Math.max(latest, job.clocks().align(member.position(), member.start(row)));
         }
         long afterLatest = Long.MAX_VALUE;
         for (CallSequence member : members) {
-            long end = member.end(row) - job.clocks().offset(member.position());
+            long end = job.clocks().align(member.position(), member.end(row));
             boolean independent = end + member.duration(row) / 2 < latest;
             afterLatest = independent ? afterLatest : Math.min(afterLatest, end - latest);
             place(member, row, independent ? CallRole.INDEPENDENT : CallRole.ORDINARY);
@@ -122,9 +161,11 @@ final class ReplayRows {
         return awaited.toArray();
     }
 
-    /** Returns whether the end of the row before is one of a row's arrivals. */
-    boolean follows(int row) {
-        return follows.get(row);
+    /** Passes on the rows for which the end of a row is one of the arrivals. */
+    void forEachSuccessor(int row, IntConsumer successor) {
+        for (int edge = firstEdge[row]; edge >= 0; edge = nextEdge.get(edge)) {
+            successor.accept(edgeTo.get(edge));
+        }
     }
 
     /** Returns each row's transfer time. */

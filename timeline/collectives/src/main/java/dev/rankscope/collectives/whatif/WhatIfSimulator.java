@@ -1,5 +1,6 @@
 package dev.rankscope.collectives.whatif;
 
+import com.carrotsearch.hppc.IntArrayList;
 import dev.rankscope.collectives.measure.StepTimes;
 import dev.rankscope.core.data.Step;
 import dev.rankscope.core.internal.Workers;
@@ -10,12 +11,13 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Plays a run of consecutive steps again, with some own times and transfers changed. A collective ends at its latest
- * arrival plus its transfer, and a rank waits for it only where it really did. Immutable.
+ * arrival plus its transfer, a stream keeps its order, nothing starts before its launch, and a rank waits only where it really did. Immutable.
  */
 final class WhatIfSimulator {
     private final int firstStep;
@@ -58,7 +60,7 @@ final class WhatIfSimulator {
         long[] begin = new long[windows.size()];
         Map<Integer, Long> zero = new HashMap<>();
         for (int rank = 0; rank < begin.length; rank++) {
-            begin[rank] = windows.get(rank).get(0).start() - clocks.offset(rank);
+            begin[rank] = clocks.align(rank, windows.get(rank).get(0).start());
             zero.merge(clocks.root(rank), begin[rank], Math::max);
         }
         Arrays.setAll(begin, rank -> begin[rank] - zero.getOrDefault(clocks.root(rank), 0L));
@@ -85,9 +87,13 @@ final class WhatIfSimulator {
         final int rank;
         final RankProgram program;
         long now;
+
+        /** When its host made the latest launch. */
+        long host;
+
         int next;
         int step;
-        Intervention.Scaling scaling = Intervention.Scaling.SAME;
+        Scaling scaling = Scaling.SAME;
 
         /** The next one that waits for the same row. */
         @Nullable
@@ -109,6 +115,7 @@ final class WhatIfSimulator {
         private final long[] time = new long[pending.length];
 
         private final @Nullable Player[] waiting = new Player[pending.length];
+        private final IntArrayList complete = new IntArrayList();
         private final Deque<Player> ready = new ArrayDeque<>();
 
         Run(Intervention change) {
@@ -137,7 +144,9 @@ final class WhatIfSimulator {
 
         private void enter(Player player, int step) {
             player.step = step;
-            player.scaling = change.scaling(player.rank, step);
+            player.scaling = player.next + 1 < player.program.size() || step == firstStep
+                    ? change.scaling(player.rank, step)
+                    : Scaling.SAME;
         }
 
         /** Runs a rank until it has to wait, and returns whether it reached its end. */
@@ -153,7 +162,10 @@ final class WhatIfSimulator {
                 }
                 player.now += program.work(player.next, player.scaling);
                 switch (action) {
-                    case LAUNCH -> arrive((int) operand, player.now);
+                    case LAUNCH -> {
+                        awaitHost(player);
+                        arrive((int) operand, player.now);
+                    }
                     case WAIT -> player.now = Math.max(player.now, time[(int) operand]);
                     case PAUSE -> player.now += operand;
                     case NEXT_STEP -> enter(player, player.step + 1);
@@ -162,18 +174,31 @@ final class WhatIfSimulator {
             return true;
         }
 
+        /** A device that gets faster still runs nothing before its host has launched it. */
+        private void awaitHost(Player player) {
+            OptionalLong pace = player.program.hostPace(player.next);
+            player.host = pace.isPresent() && player.scaling.keepsHost()
+                    ? player.host + pace.getAsLong()
+                    : player.now - player.program.lead(player.next);
+            player.now = Math.max(player.now, player.host);
+        }
+
         private void arrive(int first, long moment) {
-            long arrival = moment;
-            for (int row = first; row == first || rows.follows(row); row++) {
-                time[row] = Math.max(time[row], arrival);
-                if (--pending[row] > 0) {
-                    return;
-                }
+            note(first, moment);
+            while (!complete.isEmpty()) {
+                int row = complete.removeLast();
                 time[row] += transfers[row];
-                arrival = time[row];
                 for (Player player = waiting[row]; player != null; player = player.behind) {
                     ready.push(player);
                 }
+                rows.forEachSuccessor(row, successor -> note(successor, time[row]));
+            }
+        }
+
+        private void note(int row, long arrival) {
+            time[row] = Math.max(time[row], arrival);
+            if (--pending[row] == 0) {
+                complete.add(row);
             }
         }
     }
