@@ -9,8 +9,11 @@ import dev.rankscope.core.Finding;
 import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Verdict;
+import dev.rankscope.core.data.Calls;
+import dev.rankscope.core.data.Needs;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.IntToLongFunction;
 import org.junit.jupiter.api.Test;
@@ -85,5 +88,46 @@ class TestkitTest {
         RankscopeAssertions.assertThat(slow)
                 .hasFinding(FindingKind.SLOW_RANK, 2)
                 .hasNoFinding(FindingKind.STALL);
+    }
+
+    @Test
+    void aHostThatRunsAheadLaunchesLongBeforeItsDeviceStarts() {
+        Calls calls = Cluster.of(2, 1, 1)
+                .hostsAhead(2)
+                .simulate()
+                .profile()
+                .load(Needs.ALL)
+                .list()
+                .get(0)
+                .calls();
+        assertThat(calls.start(calls.size() - 1) - calls.launch(calls.size() - 1))
+                .isGreaterThan(Duration.ofMillis(100).toNanos());
+        assertThat(calls.hasStep(0)).isFalse();
+    }
+
+    @Test
+    void prefetchingHidesMostOfItsTransfers() {
+        Cluster job = Cluster.of(1, 1, 4).layers(8).noise(0);
+        Calls calls = job.prefetching()
+                .simulate()
+                .profile()
+                .load(Needs.ALL)
+                .list()
+                .get(0)
+                .calls();
+        assertThat(calls.size()).isEqualTo(10 * 2 * 3 * 8);
+        assertThat(job.prefetching().simulate().stepTime())
+                .isLessThan(job.simulate().stepTime());
+    }
+
+    @Test
+    void aHotExpertCostsWhatItsTokensSay() {
+        Cluster job = Cluster.of(1, 1, 4).noise(0).experts();
+        // The experts' 60% of 48 ms grow by the hot one's share of the tokens: 2 / 1.25.
+        assertThat(job.hotExpert(1, 2)
+                        .simulate()
+                        .stepTime()
+                        .minus(job.simulate().stepTime()))
+                .isCloseTo(Duration.ofNanos(17_280_000), Duration.ofNanos(50_000));
     }
 }

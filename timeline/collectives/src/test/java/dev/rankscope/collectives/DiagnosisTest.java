@@ -341,4 +341,20 @@ class DiagnosisTest {
         assertThat(ManagementFactory.getThreadMXBean().getTotalStartedThreadCount() - before)
                 .isBetween(1L, 3L);
     }
+
+    @Test
+    void filesOfAGpuJobGiveTheAnswerOfMemory(@TempDir Path folder) {
+        Simulation run = Cluster.of(2, 1, 4)
+                .hostsAhead(1)
+                .prefetching()
+                .ring(2)
+                .hotExpert(1, 2)
+                .slowRank(5, 1.3)
+                .simulate();
+        Diagnosis fromFiles =
+                SlowRanks.in(Profile.open(run.writeKineto(folder))).diagnose();
+        assertThat(fromFiles).blamesExactly(5).hasFinding("expert-imbalance", 2, 3);
+        assertThat(fromFiles.jointSaving().orElseThrow())
+                .isCloseTo(SlowRanks.in(run.profile()).diagnose().jointSaving().orElseThrow(), Duration.ofMillis(1));
+    }
 }
