@@ -351,8 +351,12 @@ class DiagnosisTest {
                 .hotExpert(1, 2)
                 .slowRank(5, 1.3)
                 .simulate();
-        Diagnosis fromFiles =
-                SlowRanks.in(Profile.open(run.writeKineto(folder))).diagnose();
+        assertThat(SlowRanks.in(Profile.open(run.writeAscend(folder.resolve("ascend"))))
+                        .diagnose()
+                        .stepTime())
+                .isEqualTo(SlowRanks.in(run.profile()).diagnose().stepTime());
+        Diagnosis fromFiles = SlowRanks.in(Profile.open(run.writeKineto(folder.resolve("kineto"))))
+                .diagnose();
         assertThat(fromFiles).blamesExactly(5).hasFinding("expert-imbalance", 2, 3);
         assertThat(fromFiles.jointSaving().orElseThrow())
                 .isCloseTo(SlowRanks.in(run.profile()).diagnose().jointSaving().orElseThrow(), Duration.ofMillis(1));

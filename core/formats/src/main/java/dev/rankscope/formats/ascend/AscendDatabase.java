@@ -174,7 +174,8 @@ final class AscendDatabase {
     /** How a query on device work, whose table it calls {@code o}, gets each row's launch. */
     private record LaunchQuery(String column, String join, boolean byId) {
         Launch read(Row row, int index) throws SQLException {
-            return byId ? Launch.by(row.number(index)) : Launch.at(row.number(index));
+            long value = row.number(index);
+            return byId || value < 0 ? Launch.by(value) : Launch.at(value);
         }
     }
 
@@ -194,9 +195,7 @@ final class AscendDatabase {
                 ? runtimeTable()
                 : "(SELECT connectionId, min(startNs) AS startNs FROM " + runtimeTable() + " GROUP BY connectionId)";
         return new LaunchQuery(
-                "ifnull(a.startNs, o.startNs)",
-                " LEFT JOIN " + source + " a ON a.connectionId = o.connectionId",
-                false);
+                "ifnull(a.startNs, -1)", " LEFT JOIN " + source + " a ON a.connectionId = o.connectionId", false);
     }
 
     private void runtimeCalls() throws SQLException {
