@@ -26,6 +26,7 @@
     <module>core/testkit</module>
     <module>core/bom</module>
     <module>timeline/collectives</module>
+    <module>timeline/breakdown</module>
     <module>timeline/microbatch</module>
     <module>timeline/spark</module>
     <module>scheduling</module>
@@ -75,6 +76,11 @@
       <dependency>
         <groupId>dev.rankscope</groupId>
         <artifactId>rankscope-collectives</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.rankscope</groupId>
+        <artifactId>rankscope-breakdown</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -43,6 +43,10 @@
     </dependency>
     <dependency>
       <groupId>dev.rankscope</groupId>
+      <artifactId>rankscope-breakdown</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rankscope</groupId>
       <artifactId>rankscope-microbatch</artifactId>
     </dependency>
     <dependency>

@@ -34,6 +34,10 @@
     </dependency>
     <dependency>
       <groupId>dev.rankscope</groupId>
+      <artifactId>rankscope-breakdown</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.rankscope</groupId>
       <artifactId>rankscope-microbatch</artifactId>
     </dependency>
     <dependency>

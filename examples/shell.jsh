@@ -2,6 +2,7 @@ import dev.rankscope.advisor.*
 import dev.rankscope.collectives.*
 import dev.rankscope.core.*
 import dev.rankscope.core.data.*
+import dev.rankscope.breakdown.*
 import dev.rankscope.microbatch.*
 import dev.rankscope.report.*
 import dev.rankscope.scheduling.*

@@ -49,6 +49,11 @@
       </dependency>
       <dependency>
         <groupId>dev.rankscope</groupId>
+        <artifactId>rankscope-breakdown</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.rankscope</groupId>
         <artifactId>rankscope-microbatch</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -10,6 +10,7 @@ module dev.rankscope.core {
     exports dev.rankscope.core.data;
     exports dev.rankscope.core.internal to
             dev.rankscope.advisor,
+            dev.rankscope.breakdown,
             dev.rankscope.collectives,
             dev.rankscope.formats,
             dev.rankscope.microbatch,
@@ -18,6 +19,7 @@ module dev.rankscope.core {
             dev.rankscope.spark,
             dev.rankscope.testkit;
     exports dev.rankscope.core.job to
+            dev.rankscope.breakdown,
             dev.rankscope.collectives,
             dev.rankscope.microbatch;
 

@@ -30,6 +30,9 @@ public record Finding(
         Optional<Duration> savedPerStep,
         ImmutableMap<String, Object> details) {
 
+    /** The detail that holds what fixing this and all other findings saves, in nanoseconds per step. */
+    public static final String SAVED_TOGETHER = "savedTogetherNsPerStep";
+
     /** Replaces control characters, so that a name from a file cannot start a line of its own. */
     public Finding {
         kind = Text.line(kind);
@@ -77,13 +80,19 @@ public record Finding(
         return new Finding(kind, ranks, summary, evidence, remedy, savedPerStep, more);
     }
 
+    /** Returns a sentence on what fixing it saves: alone, and together with the other findings if there are any. */
+    public Optional<String> savingText() {
+        return savedPerStep.map(saved -> "Fixing it saves " + Text.duration(saved.toNanos()) + " per step"
+                + (details.get(SAVED_TOGETHER) instanceof Long together
+                        ? " alone, and " + Text.duration(together) + " together with the others."
+                        : "."));
+    }
+
     /** Returns the summary, the saving, the evidence and the remedy, a line each. */
     @Override
     public String toString() {
         StringBuilder text = new StringBuilder(kind).append(": ").append(summary);
-        savedPerStep.ifPresent(saved -> text.append("\n  Fixing it saves ")
-                .append(Text.duration(saved.toNanos()))
-                .append(" per step."));
+        savingText().ifPresent(saving -> text.append("\n  ").append(saving));
         evidence.forEach(line -> text.append("\n  ").append(line));
         return text.append("\n  Remedy: ").append(remedy).toString();
     }

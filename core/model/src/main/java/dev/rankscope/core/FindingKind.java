@@ -27,6 +27,18 @@ public enum FindingKind {
     UNEXPLAINED_WAIT,
     /** A typical rank is slower than in a baseline run. */
     REGRESSION,
+    /** The devices wait for their hosts to launch work. */
+    HOST_BOUND,
+    /** The devices wait for data loaders. */
+    INPUT_BOUND,
+    /** The devices spend much time in communication that no compute hides. */
+    COMMUNICATION_BOUND,
+    /** The devices spend much time in copies that nothing hides. */
+    COPY_BOUND,
+    /** The devices run dry because their hosts wait for them. */
+    SYNC_BOUND,
+    /** A rank's passes take longer than its peers'. */
+    SLOW_PASSES,
     /** Micro-batches differ in length. */
     UNEVEN_MICRO_BATCHES,
     /** Most ranks finish a rollout long before the last. */

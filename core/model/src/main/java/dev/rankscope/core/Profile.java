@@ -11,6 +11,7 @@ import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.RankRecorder;
 import dev.rankscope.core.data.Ranks;
 import dev.rankscope.core.internal.AnalysisContext;
+import dev.rankscope.core.internal.CommunicationNames;
 import dev.rankscope.core.internal.ProfileCache;
 import dev.rankscope.core.internal.ProfileHandle;
 import dev.rankscope.core.internal.Text;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
@@ -93,7 +95,9 @@ public final class Profile extends ProfileHandle {
         List<Pattern> compiled = Arrays.stream(patterns).map(Pattern::compile).toList();
         return new Profile(
                 cache.withCommunication(name -> compiled.stream()
-                        .anyMatch(pattern -> pattern.matcher(name).find())),
+                                .anyMatch(pattern -> pattern.matcher(name).find())
+                        ? Optional.of(CommunicationNames.kindOf(name))
+                        : Optional.empty()),
                 threading);
     }
 

@@ -95,9 +95,7 @@ final class HtmlPage {
                 "remedy",
                 finding.remedy(),
                 "saving",
-                finding.savedPerStep()
-                        .map(saved -> Text.duration(saved.toNanos()))
-                        .orElse(""));
+                finding.savingText().orElse(""));
     }
 
     private static Map<String, Object> table(Table table) {

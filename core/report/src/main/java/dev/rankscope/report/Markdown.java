@@ -23,10 +23,8 @@ final class Markdown {
             out.append("## ")
                     .append(Text.markdown(finding.kind() + ": " + finding.summary()))
                     .append("\n\n");
-            finding.savedPerStep()
-                    .ifPresent(saved -> out.append("- Fixing it saves ")
-                            .append(Text.duration(saved.toNanos()))
-                            .append(" per step.\n"));
+            finding.savingText()
+                    .ifPresent(saving -> out.append("- ").append(saving).append('\n'));
             finding.evidence()
                     .forEach(
                             line -> out.append("- ").append(Text.markdown(line)).append('\n'));

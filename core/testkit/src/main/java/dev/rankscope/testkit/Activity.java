@@ -33,4 +33,13 @@ record Activity(Sort sort, String name, @Nullable SimulatedGroup group, long byt
     String groupName() {
         return requireNonNull(group).name();
     }
+
+    /** Returns the elements of a call that go in, or come out. A gather's input and a scatter's output are one shard. */
+    long elements(boolean input) {
+        return (input && name.equals("allToAll") ? Network.ACTIVATIONS : bytes)
+                / 2
+                / (name.equals(input ? "allGather" : "reduceScatter")
+                        ? requireNonNull(group).ranks().size()
+                        : 1);
+    }
 }

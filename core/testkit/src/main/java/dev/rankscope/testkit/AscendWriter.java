@@ -105,7 +105,7 @@ final class AscendWriter {
                             0,
                             BF16,
                             strings.of("RING"),
-                            activity.bytes() / 2,
+                            activity.elements(!activity.name().equals("reduceScatter")),
                             name);
                 }
                 case RANGE, OPERATOR -> {

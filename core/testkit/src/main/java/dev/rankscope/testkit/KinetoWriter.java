@@ -88,9 +88,8 @@ final class KinetoWriter {
                 json.writeStringProperty(
                         "Collective name",
                         activity.name().equals("receive") ? "recv" : Ascii.toLowerCase(activity.name()));
-                json.writeNumberProperty(
-                                activity.name().equals("allToAll") ? "Out msg nelems" : "In msg nelems",
-                                activity.bytes() / 2)
+                json.writeNumberProperty("In msg nelems", activity.elements(true))
+                        .writeNumberProperty("Out msg nelems", activity.elements(false))
                         .writeStringProperty("dtype", "BFloat16");
                 if (settings.metadata) {
                     json.writeStringProperty("Process Group Name", activity.groupName())

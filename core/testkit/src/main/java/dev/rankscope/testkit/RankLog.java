@@ -29,6 +29,7 @@ final class RankLog {
     final int rank;
     final List<SimulatedGroup> groups = new ArrayList<>();
     final List<Simulation.Pass> passes = new ArrayList<>();
+    final List<Simulation.Pass> devicePasses = new ArrayList<>();
     final long clock;
 
     /** When the profiler started. */
@@ -65,15 +66,13 @@ final class RankLog {
 
     /** Visits what the profiler caught, by start time. Step marks come even where their events were missed. */
     <E extends Exception> void capture(Visitor<E> visitor) throws E {
-        int[] order = Arrays.stream(Order.by(activities.size(), starts::get))
-                .filter(i -> starts.get(i) >= captureStart)
-                .toArray();
+        int[] order = Order.by(activities.size(), starts::get);
         int[] calls = Arrays.stream(order)
-                .filter(i -> activities.get(i).sort() == Activity.Sort.CALL)
+                .filter(i -> activities.get(i).sort() == Activity.Sort.CALL && starts.get(i) >= captureStart)
                 .toArray();
         int late = Math.min(calls.length, settings.lateCalls.getOrDefault(rank, 0));
         int early = Math.min(calls.length, settings.earlyCalls.getOrDefault(rank, 0));
-        long from = late == 0 ? 0 : ends.get(calls[late - 1]);
+        long from = late == 0 ? captureStart : ends.get(calls[late - 1]);
         long to = early == 0 ? Long.MAX_VALUE : starts.get(calls[calls.length - early]);
         Map<String, int[]> counters = new HashMap<>();
         for (int i : order) {
@@ -99,6 +98,6 @@ final class RankLog {
 
     /** Returns when a file says that device work was launched. */
     static long launchTime(long launch, long start) {
-        return launch == JUST_IN_TIME ? start - 3_000 : launch;
+        return launch == JUST_IN_TIME ? start : launch;
     }
 }

@@ -36,7 +36,7 @@ public final class Simulation {
     private final ImmutableSortedSet<Integer> slowLinkGroup;
     private final Duration stepTime;
 
-    /** One micro-batch's forward or backward pass, as its host marked it, in epoch nanoseconds on its rank's clock. */
+    /** One micro-batch's forward or backward pass, in epoch nanoseconds on its rank's clock. */
     public record Pass(boolean forward, long start, long end) {}
 
     Simulation(Settings settings) {
@@ -82,9 +82,14 @@ public final class Simulation {
         return stepTime;
     }
 
-    /** Returns a rank's passes in order; none unless the cluster has a framework. */
+    /** Returns a rank's passes in order, as its host marked them; none unless the cluster has a framework. */
     public ImmutableList<Pass> passes(int rank) {
         return ImmutableList.copyOf(logs.get(rank).passes);
+    }
+
+    /** Returns the same passes as its device ran them, from the first kernel to the last. */
+    public ImmutableList<Pass> devicePasses(int rank) {
+        return ImmutableList.copyOf(logs.get(rank).devicePasses);
     }
 
     /** Returns the run as a profile in memory. As in Ascend's files, a pipeline's sends and receives name no peer. */
@@ -119,7 +124,10 @@ public final class Simulation {
                                                                         .equals("cp")
                                                                 ? call.peer()
                                                                 : -1)
-                                                .withBytes(call.bytes())
+                                                .withBytes(
+                                                        call.name().equals("allToAll")
+                                                                ? Network.ACTIVATIONS
+                                                                : call.bytes())
                                                 .withReceivedBytes(call.name().equals("allToAll") ? call.bytes() : -1)),
                                 OptionalInt.of(number),
                                 launch,

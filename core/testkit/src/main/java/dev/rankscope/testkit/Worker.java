@@ -45,6 +45,8 @@ final class Worker {
     private long taskStart;
     private long passStart;
     private long layerStart;
+    private long firstKernel;
+    private long lastKernel;
     private int sequence;
     private double factor;
     private int blocksUntilSpike;
@@ -83,6 +85,7 @@ final class Worker {
             log.captureStart = stepStart;
             begin = now;
             log.passes.clear();
+            log.devicePasses.clear();
         }
         factor = length * settings.heavyStages.getOrDefault(settings.stage(log.rank), 1.0);
         for (Settings.Slowdown slowdown : settings.slowdowns) {
@@ -105,6 +108,7 @@ final class Worker {
         pause(blocksUntilSpike-- == 0 ? spike : 0);
         layerStart = hostTime() + (host.runsAhead() ? 0 : LAUNCH_GAP);
         passStart = layer == 0 ? layerStart : passStart;
+        firstKernel = layer == 0 ? Long.MAX_VALUE : firstKernel;
         int depth = forward ? layer : settings.layers - 1 - layer;
         sequence = (((step + settings.hiddenSteps()) * settings.microBatches + microBatch) * settings.layers + depth)
                 * settings.kernelsPerBlock;
@@ -125,6 +129,7 @@ final class Worker {
         if (layer == settings.layers - 1 && settings.framework != null) {
             markPass(settings.framework, forward);
             log.passes.add(new Simulation.Pass(forward, log.clock + passStart, log.clock + hostTime()));
+            log.devicePasses.add(new Simulation.Pass(forward, log.clock + firstKernel, log.clock + lastKernel));
         }
     }
 
@@ -147,7 +152,12 @@ final class Worker {
     /** Records the host's side of a call that is about to start. */
     void issue(Activity call) {
         if (settings.framework != null && requireNonNull(call.group()).role().equals("pp")) {
-            log.add(call.name().equals("receive") ? RECEIVE : SEND, hostTime() + 1_000, hostTime() + 2_000, -1);
+            long start = host.runsAhead() ? hostTime() - 2 * Feeder.IN_RUNTIME : now + 1_000;
+            log.add(
+                    call.name().equals("receive") ? RECEIVE : SEND,
+                    start,
+                    start + (host.runsAhead() ? Feeder.IN_RUNTIME : 1_000),
+                    -1);
         }
     }
 
@@ -169,7 +179,9 @@ final class Worker {
             if (settings.framework != null && operator != null) {
                 log.add(operator, host.runsAhead() ? asked : now, host.time(now + each), sequence + part);
             }
+            firstKernel = Math.min(firstKernel, now);
             now += each;
+            lastKernel = now;
         }
     }
 

@@ -44,13 +44,24 @@ import picocli.CommandLine.ScopeType;
         })
 final class Launcher implements Analysis, IVersionProvider {
     private static final ImmutableMap<String, Class<?>> COMMANDS = ImmutableMap.of(
-            "diagnose", DiagnoseCommand.class,
-            "microbatches", MicroBatchesCommand.class,
-            "schedule", ScheduleCommand.class,
-            "tune", TuneCommand.class,
-            "bind", BindCommand.class,
-            "shell", Shell.class,
-            "help", HelpOn.class);
+            "diagnose",
+            DiagnoseCommand.class,
+            "breakdown",
+            BreakdownCommand.class,
+            "microbatches",
+            MicroBatchesCommand.class,
+            "trace",
+            TraceCommand.class,
+            "schedule",
+            ScheduleCommand.class,
+            "tune",
+            TuneCommand.class,
+            "bind",
+            BindCommand.class,
+            "shell",
+            Shell.class,
+            "help",
+            HelpOn.class);
 
     @Option(names = "--json", scope = ScopeType.INHERIT, order = 101, description = "Prints the result as JSON.")
     boolean json;
@@ -152,7 +163,7 @@ final class Launcher implements Analysis, IVersionProvider {
     @Override
     public Answer answer(Progress progress) {
         DiagnoseCommand sample = new DiagnoseCommand();
-        sample.path = Path.of(System.getProperty("rankscope.root", "."), "examples", "sample");
+        sample.input.path = Path.of(System.getProperty("rankscope.root", "."), "examples", "sample");
         return sample.answer(progress);
     }
 

@@ -125,6 +125,9 @@ public final class Main {
                 .commandLine()
                 .getCommand();
         Optional<Path> folder = launcher.folder(parsed.hasSubcommand());
+        if (command.needsFolder() && folder.isEmpty()) {
+            throw new InputException("This command writes a file. Give --out a folder for it.");
+        }
         Answer answer = command.answer(Boolean.getBoolean("rankscope.terminal") ? new ProgressBar(err) : Progress.NONE);
 
         Optional<Path> page;

@@ -42,6 +42,8 @@ public final class WarmUp {
                 List.of("diagnose", bare.writeAscend(scratch.resolve("bare")).toString()),
                 List.of("diagnose", run.writeKineto(scratch.resolve("kineto")).toString()),
                 List.of("microbatches", examples + "sample"),
+                List.of("breakdown", scratch.resolve("kineto").toString(), "--compare", "1"),
+                List.of("trace", examples + "sample", "--steps", "3"),
                 List.of("schedule", examples + "data/jobs.swf"),
                 List.of("bind"),
                 List.<String>of())) {

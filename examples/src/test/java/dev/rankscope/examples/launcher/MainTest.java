@@ -16,6 +16,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.FilterWriter;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.StringWriter;
 import java.io.Writer;
@@ -319,5 +320,28 @@ class MainTest {
         launcher.destroy();
         launcher.waitFor();
         assertThat(report.toFile().list()).noneMatch(name -> name.endsWith(".tmp"));
+    }
+
+    @Test
+    void traceWritesTheCulpritBesideAPeer(@TempDir Path folder) throws IOException {
+        Path input = Cluster.of(1, 2, 4)
+                .framework(Cluster.Framework.DDP)
+                .slowRank(5, 1.5)
+                .simulate()
+                .writeKineto(folder.resolve("in"));
+        StringWriter out = new StringWriter();
+        PrintStream err = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
+        assertThat(Main.run(out, err, "trace", input.toString())).isEqualTo(Main.BAD_INPUT);
+        assertThat(Main.run(out, err, "trace", input.toString(), "--ranks", "99", "--out", folder.toString()))
+                .isEqualTo(Main.BAD_INPUT);
+        assertThat(Main.run(out, err, "trace", input.toString(), "--steps", "2", "--out", folder.toString()))
+                .isZero();
+        assertThat(folder.resolve("trace.json"))
+                .content()
+                .contains("rank 5 on", "passes on the device", "step 2")
+                .doesNotContain("rank 0 on", "step 3");
+        assertThat(Main.run(out, err, "breakdown", input.toString(), "--compare", "5"))
+                .isZero();
+        assertThat(out.toString()).contains("Rank 5 spends", "kernel_changes");
     }
 }

@@ -13,7 +13,8 @@ import java.util.OptionalLong;
  * @param waiting each call's duration minus the shortest member's
  * @param transfer the shortest member's duration, once for each call
  * @param bytes the sum of the message sizes that are known; empty if none is
- * @param bytesPerSecond size over transfer time, for matched calls of known size
+ * @param bytesPerSecond the algorithm bandwidth: size over the shortest member's duration. With members absent it is a lower bound
+ * @param busBytesPerSecond the same, times the factor of nccl-tests, which makes it comparable with the hardware's
  */
 public record CallStats(
         Summary durations,
@@ -21,4 +22,5 @@ public record CallStats(
         Duration waiting,
         Duration transfer,
         OptionalLong bytes,
-        OptionalDouble bytesPerSecond) {}
+        OptionalDouble bytesPerSecond,
+        OptionalDouble busBytesPerSecond) {}

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Maps;
 import dev.rankscope.collectives.measure.MeasuredLinks;
+import dev.rankscope.collectives.stats.BandwidthTable;
 import dev.rankscope.collectives.stats.CallFilter;
 import dev.rankscope.collectives.stats.CallTables;
 import dev.rankscope.collectives.stats.LinkTable;
@@ -86,6 +87,21 @@ public final class CommStats {
         return breakdown(CallTables::byStep, step -> step != StepIndex.NONE);
     }
 
+    /** Returns statistics for each type on each rank, as table {@code comm_by_type_and_rank}. */
+    public Result byTypeAndRank() {
+        return run((workers, job) -> job.result("Communication time by type and rank.")
+                .table(new CallTables(workers, job, filter).byTypeAndRank())
+                .build());
+    }
+
+    /** Returns algorithm and bus bandwidth by type, group and message size, as table {@code bandwidth}. */
+    public Bandwidth bandwidth() {
+        return run((workers, job) -> {
+            var rows = BandwidthTable.rows(workers, job, filter);
+            return new Bandwidth(job.result(BandwidthTable.summary(rows)).table(BandwidthTable.of(rows)), rows);
+        });
+    }
+
     /** Returns the matched collectives with the longest mean duration, as table {@code top_ops}. */
     public TopOperations top(int count) {
         checkArgument(count > 0, "count must be positive: %s", count);
@@ -129,6 +145,8 @@ public final class CommStats {
                     .table(tables.byRank().table())
                     .table(tables.byGroup().table())
                     .table(tables.byStep().table())
+                    .table(tables.byTypeAndRank())
+                    .table(BandwidthTable.of(BandwidthTable.rows(workers, job, filter)))
                     .table(LongestCollectives.table(LongestCollectives.in(workers, job, filter, TOP)));
             return LinkTable.addTo(waits.addTo(all), MeasuredLinks.in(job)).build();
         });

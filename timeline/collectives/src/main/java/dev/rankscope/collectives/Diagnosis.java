@@ -7,8 +7,10 @@ import dev.rankscope.collectives.explain.Diagnoser;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.OptionalInt;
 
 /** Which ranks are at fault, why, and what that costs. Its findings come costliest first. */
 public final class Diagnosis extends Result {
@@ -99,5 +101,19 @@ public final class Diagnosis extends Result {
     /** Returns the smallest lasting slowdown that would have shown on any rank, such as 0.03; empty if one cannot be judged. */
     public OptionalDouble detectableSlowdown() {
         return detectable;
+    }
+
+    /** Returns a rank to look at beside another: the one of its pipeline stage that is nearest to normal and no culprit. */
+    public OptionalInt normalPeer(int rank) {
+        Optional<OptionalInt> stage = Optional.ofNullable(ranks.get(rank)).map(RankTime::stage);
+        return ranks.values().stream()
+                .filter(other -> other.rank() != rank
+                        && !culprits.contains(other.rank())
+                        && stage.equals(Optional.of(other.stage())))
+                .min(Comparator.comparing(
+                        other -> other.excess().orElse(Duration.ZERO).abs()))
+                .stream()
+                .mapToInt(RankTime::rank)
+                .findFirst();
     }
 }

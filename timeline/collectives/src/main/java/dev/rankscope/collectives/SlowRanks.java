@@ -4,13 +4,13 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import dev.rankscope.collectives.explain.Diagnoser;
 import dev.rankscope.collectives.measure.Evidence;
-import dev.rankscope.collectives.measure.StepRange;
 import dev.rankscope.collectives.vote.VoteCount;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.job.AlignedJob;
+import dev.rankscope.core.job.StepRange;
 import java.util.Optional;
 
 /**

@@ -76,4 +76,22 @@ class BaselineTest {
     void anotherSizeIsNamed() {
         assertThat(against(new Toy(4), new Toy(8))).hasWarning("4 ranks against 8 ranks");
     }
+
+    @Test
+    void onlyWhatGrewNotablyIsListed() {
+        Diagnosis diagnosis = against(
+                new Toy(4).alternatingKernels().work((rank, step, block) -> block % 2 == 0 ? 1.005 : 1.3),
+                new Toy(4).alternatingKernels());
+        assertThat(diagnosis.findings().get(0).evidence())
+                .anyMatch(line -> line.matches("What grew, per step: kernel experts \\+12[^;]*"));
+        assertThat(diagnosis.faults().get(0).steps()).hasSize(10);
+    }
+
+    @Test
+    void theBarIsAShareOfTheWholeStep() {
+        assertThat(against(
+                        slower(1.05).transfer((rank, step, block) -> 10),
+                        new Toy(4).transfer((rank, step, block) -> 10)))
+                .hasNoFinding("regression");
+    }
 }

@@ -6,6 +6,9 @@ import dev.rankscope.core.Profile;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Launch;
+import dev.rankscope.testkit.Cluster;
+import dev.rankscope.testkit.Simulation;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +17,7 @@ import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class CommStatsTest {
     /** One all-reduce of 1,000 bytes in each of two steps, with the given durations in microseconds. */
@@ -45,7 +49,8 @@ class CommStatsTest {
                         Duration.ofNanos(60_000),
                         Duration.ofNanos(30_000),
                         OptionalLong.of(3000),
-                        OptionalDouble.of(1e8)));
+                        OptionalDouble.of(1e8),
+                        OptionalDouble.of(1e8 * 4 / 3)));
     }
 
     @Test
@@ -102,5 +107,48 @@ class CommStatsTest {
                 .map(rank -> rank == 7 || rank == 9 ? 10 : 1000 + rank)
                 .toArray();
         assertThat(SlowRanks.in(job(micros)).vote().votes()).isEqualTo(Map.of(7, 2, 9, 2));
+    }
+
+    @Test
+    void busBandwidthMeansTheSameForShardsAndWholeMessages() {
+        Profile.Builder builder = Profile.builder();
+        for (int rank = 0; rank < 3; rank++) {
+            builder.rank(rank)
+                    .group("dp", List.of(0, 1, 2, 3))
+                    .call(CallKind.of("allGather").inGroup("dp").sizedByShard().withBytes(1000), 0, 1000 + rank)
+                    .call(CallKind.of("reduceScatter").inGroup("dp").withBytes(4000), 2000, 3000 + rank)
+                    .call(CallKind.of("allReduce").inGroup("dp").withBytes(4000), 4000, 5000)
+                    .call(CallKind.of("allReduce").inGroup("dp").withBytes(4), 6000, 7000);
+        }
+        assertThat(CommStats.of(builder.build()).bandwidth().rows())
+                .containsExactly(
+                        new Bandwidth.Row("allGather", "dp", 4, 4096, 3, 4e9, 3e9, true),
+                        new Bandwidth.Row("allReduce", "dp", 4, 4, 3, 4e6, 6e6, true),
+                        new Bandwidth.Row("allReduce", "dp", 4, 4096, 3, 4e9, 6e9, true),
+                        new Bandwidth.Row("reduceScatter", "dp", 4, 4096, 3, 4e9, 3e9, true));
+        assertThat(CommStats.of(builder.build())
+                        .byTypeAndRank()
+                        .table("comm_by_type_and_rank")
+                        .size())
+                .isEqualTo(9);
+    }
+
+    @Test
+    void sizesAreTheSameInEveryFormat(@TempDir Path folder) {
+
+        Simulation run = Cluster.of(4, 1, 2).simulate();
+        for (Path files :
+                List.of(run.writeKineto(folder.resolve("kineto")), run.writeAscend(folder.resolve("ascend")))) {
+            assertThat(CommStats.of(Profile.open(files)).bandwidth().rows())
+                    .isEqualTo(CommStats.of(run.profile()).bandwidth().rows());
+        }
+    }
+
+    @Test
+    void aSummaryOfMatchedCallsSaysHowManyTheyAre() {
+        assertThat(CommStats.of(Cluster.of(1, 2, 2).steps(1).simulate().profile())
+                        .waits()
+                        .summary())
+                .endsWith("in the 20 of 36 calls that are matched collectives.");
     }
 }

@@ -201,4 +201,104 @@ class HealthyTest {
                         .culprits())
                 .isSubsetOf(3);
     }
+
+    @Test
+    void ranksThatBeginTheOnlyStepApartAreNotCleared() {
+        Diagnosis diagnosis =
+                new Toy(8).steps(1).startingLate(rank -> rank == 3 ? 20 : 5).diagnose();
+        assertThat(diagnosis).hasVerdict(Verdict.INCONCLUSIVE);
+        assertThat(diagnosis.summary()).contains("began the only step 15 ms apart");
+    }
+
+    @Test
+    void aLittleApartIsUsual() {
+        assertThat(new Toy(8).steps(1).startingLate(rank -> rank == 3 ? 10 : 5).diagnose())
+                .isHealthy();
+    }
+
+    @Test
+    void aLateStartIsForgottenAfterMoreSteps() {
+        assertThat(new Toy(8).startingLate(rank -> rank == 3 ? 20 : 5).diagnose())
+                .isHealthy();
+    }
+
+    @Test
+    void aFastRankAmidNoiseIsNotSingledOut() {
+        assertThat(new Toy(8)
+                        .steps(4)
+                        .meetingOnce()
+                        .noise(0.12)
+                        .slow(3, 0.9)
+                        .diagnose()
+                        .summary())
+                .doesNotContain("less time");
+    }
+
+    @Test
+    void theLeadOfAFastRankIsMeasuredAgainstTheMedian() {
+        assertThat(new Toy(8)
+                        .work((rank, step, block) -> rank == 3 ? 0.8 : rank < 3 ? 0.98 : 1)
+                        .diagnose()
+                        .summary())
+                .contains("up to 18% less time on rank 3");
+    }
+
+    @Test
+    void equalTransfersThatDifferHintAtAnUnknownRank() {
+        Diagnosis diagnosis = new Toy(4)
+                .withoutJobSize()
+                .transfer((rank, step, block) -> block == 0 ? 8 : 1)
+                .diagnose();
+        assertThat(diagnosis).hasVerdict(Verdict.INCONCLUSIVE);
+        assertThat(diagnosis.summary()).contains("does not state the job's size");
+    }
+
+    @Test
+    void aLittleDifferenceDoesNot() {
+        Diagnosis diagnosis = new Toy(4)
+                .withoutJobSize()
+                .transfer((rank, step, block) -> block == 0 ? 4 : 1)
+                .diagnose();
+        assertThat(diagnosis).isHealthy();
+        assertThat(diagnosis.summary()).contains("check that no rank is missing");
+    }
+
+    @Test
+    void norDoesItWhereTheSizeIsStated() {
+        assertThat(new Toy(4)
+                        .transfer((rank, step, block) -> block == 0 ? 8 : 1)
+                        .diagnose())
+                .isHealthy();
+    }
+
+    @Test
+    void norWhereTheMessagesSizesAreUnknown() {
+        assertThat(new Toy(4)
+                        .withoutJobSize()
+                        .bytes((rank, step, block) -> -1)
+                        .transfer((rank, step, block) -> block == 0 ? 8 : 1)
+                        .diagnose())
+                .isHealthy();
+    }
+
+    @Test
+    void unevennessIsFoundBesideAStall() {
+        Diagnosis diagnosis = rotating(1.4).pause("", 1, 40, 3).diagnose();
+        assertThat(diagnosis.faults())
+                .extracting(Fault::kind)
+                .containsExactly(FindingKind.DATA_IMBALANCE, FindingKind.STALL);
+        assertThat(diagnosis.findings().get(0).summary()).contains("19% of a step");
+    }
+
+    @Test
+    void aCulpritNeedsNoFurtherExplanation() {
+        Diagnosis diagnosis = rotating(1.4).pause("", 1, 40).diagnose();
+        assertThat(diagnosis.faults()).extracting(Fault::kind).containsExactly(FindingKind.SLOW_RANK);
+    }
+
+    @Test
+    void idleDevicesPointToTheBreakdown() {
+        assertThat(new Toy(4).idle("", (rank, step, block) -> 12).diagnose().summary())
+                .contains("The devices idle 52% of the time");
+    }
 }

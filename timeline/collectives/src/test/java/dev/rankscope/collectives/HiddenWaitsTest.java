@@ -4,6 +4,8 @@ import static dev.rankscope.testkit.RankscopeAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rankscope.core.Profile;
+import dev.rankscope.core.Verdict;
+import dev.rankscope.core.data.CallKind;
 import dev.rankscope.testkit.Cluster;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -93,5 +95,88 @@ class HiddenWaitsTest {
                         .rows()
                         .map(row -> row.getString("type")))
                 .contains("fused_exchange_kernel");
+    }
+
+    @Test
+    void aRunThatLosesMuchAtABarrierIsNotCleared() {
+        Diagnosis diagnosis = takingTurns(12).diagnose();
+        assertThat(diagnosis).hasVerdict(Verdict.INCONCLUSIVE);
+        assertThat(diagnosis.summary()).contains("outside any recorded call");
+    }
+
+    @Test
+    void aLittleWaitingThereIsUsual() {
+        assertThat(takingTurns(4).diagnose()).isHealthy();
+    }
+
+    @Test
+    void kernelsThatLoseTimeBesideAWaitAreNotBlamed() {
+        assertThat(contended(1.1)).blamesExactly(0);
+    }
+
+    @Test
+    void moreThanContentionExplainsIsBlamed() {
+        assertThat(contended(1.4).culprits()).contains(2, 3);
+    }
+
+    @Test
+    void anIdleRankThatIsNotLateIsNotBlamed() {
+        Diagnosis diagnosis = idleButEarly();
+        assertThat(diagnosis).hasVerdict(Verdict.INCONCLUSIVE);
+        assertThat(diagnosis.summary()).contains("time is lost on rank 1 outside");
+    }
+
+    /** Another rank takes so much longer before a barrier in each block, and makes up for it in the next. */
+    private static Toy takingTurns(double millis) {
+        Toy.Cells extra =
+                (rank, step, block) -> block != 0 && block != 4 ? 0 : (block == 0 ? rank : 3 - rank) * millis / 3;
+        return new Toy(4)
+                .noise(0)
+                .meetingOnce()
+                .work((rank, step, block) -> 1 + extra.at(rank, step, block) / 10)
+                .idle(
+                        "",
+                        (rank, step, block) ->
+                                block != 1 && block != 5 ? 0 : 1 + millis - extra.at(rank, step, block - 1));
+    }
+
+    /** Rank 0 waits 60 ms for data. Ranks 2 and 3 compute beside the call that waits for it, and so more slowly. */
+    private static Diagnosis contended(double factor) {
+        Profile.Builder builder = Profile.builder();
+        for (int step = 0; step < 10; step++) {
+            long start = step * 112_000_000L;
+            for (int rank = 0; rank < 4; rank++) {
+                long from = start + (rank == 0 ? 60_000_000 : 0);
+                long end = from + Math.round(50e6 * (rank > 1 ? factor : 1));
+                builder.rank(rank)
+                        .worldSize(4)
+                        .step(step, start, start + 112_000_000)
+                        .kernel("gemm", from, end)
+                        .call(
+                                CallKind.of("allReduce").inGroup("dp"),
+                                rank > 1 ? from + 10_000_000 : end,
+                                start + 112_000_000);
+            }
+        }
+        return SlowRanks.in(builder.build()).diagnose();
+    }
+
+    /** Rank 1 idles 10 ms more than its peers, but its calls begin long before theirs. */
+    private static Diagnosis idleButEarly() {
+        Profile.Builder builder = Profile.builder();
+        for (int step = 0; step < 10; step++) {
+            long start = step * 100_000_000L;
+            for (int rank = 0; rank < 4; rank++) {
+                builder.rank(rank)
+                        .worldSize(4)
+                        .step(step, start, start + 100_000_000)
+                        .kernel("gemm", start, start + 50_000_000)
+                        .call(
+                                CallKind.of("allReduce").inGroup("dp"),
+                                start + (rank == 1 ? 5_000_000 : 40_000_000),
+                                start + (rank == 1 ? 90_000_000 : 100_000_000));
+            }
+        }
+        return SlowRanks.in(builder.build()).diagnose();
     }
 }

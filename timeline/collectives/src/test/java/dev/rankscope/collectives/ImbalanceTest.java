@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.rankscope.core.FindingKind;
+import dev.rankscope.testkit.Cluster;
 import org.junit.jupiter.api.Test;
 
 /** Work and input that are uneven, where no machine is at fault. */
@@ -214,5 +215,115 @@ class ImbalanceTest {
                         .diagnose()
                         .findings())
                 .isEmpty();
+    }
+
+    @Test
+    void withoutSizesAHotExpertShowsInItsKernels() {
+        Diagnosis diagnosis = exchanging(1).diagnose();
+        assertThat(diagnosis.faults()).extracting(Fault::kind).containsExactly(FindingKind.EXPERT_IMBALANCE);
+        assertThat(diagnosis.findings().get(0).summary()).contains("only some kernels take longer on rank 2");
+        assertThat(Toy.savedMillis(diagnosis)).isCloseTo(15, within(0.5));
+        assertThat(diagnosis.findings().get(0).evidence()).anyMatch(line -> line.contains("(18%)"));
+    }
+
+    @Test
+    void aDeviceThatSlowsTheOtherKernelsTooIsBlamed() {
+        assertThat(exchanging(1.1).diagnose()).blamesExactly(2);
+    }
+
+    @Test
+    void withoutAllToAllsItIsBlamedAnyway() {
+        assertThat(exchanging(1).calling("allReduce").diagnose()).blamesExactly(2);
+    }
+
+    @Test
+    void shapesExcuseARankWithoutStepMarks() {
+        Diagnosis diagnosis = new Toy(4)
+                .marked(step -> false)
+                .slow(1, 1.3)
+                .shapes((rank, step, block) -> rank == 1 ? 1200 : 1000)
+                .diagnose();
+        assertThat(diagnosis.faults()).extracting(Fault::kind).containsExactly(FindingKind.DATA_IMBALANCE);
+        assertThat(diagnosis.findings().get(0).summary()).contains("Work varies by 30%");
+        assertThat(Toy.savedMillis(diagnosis)).isCloseTo(2.25, within(0.1));
+    }
+
+    @Test
+    void smallShapesDoNotExcuseItThere() {
+        assertThat(new Toy(4)
+                        .marked(step -> false)
+                        .slow(1, 1.3)
+                        .shapes((rank, step, block) -> rank == 1 ? 1100 : 1000)
+                        .diagnose())
+                .blamesExactly(1);
+    }
+
+    @Test
+    void timeThatOutgrowsItsSizesIsPointedOut() {
+        Diagnosis diagnosis = new Toy(4)
+                .slow(1, 1.4)
+                .shapes((rank, step, block) -> rank == 1 ? 1200 : 1000)
+                .diagnose();
+        assertThat(diagnosis.findings().get(0).evidence())
+                .anyMatch(line -> line.contains("Time grows 2 times as fast"));
+        assertThat(diagnosis.findings().get(0).summary()).contains("Work varies by 16%");
+    }
+
+    @Test
+    void aRankThatAllSizesShowBusierAmidAllToAllsHasAHotExpert() {
+        assertThat(new Toy(4)
+                        .calling("allToAll")
+                        .slow(1, 1.3)
+                        .shapes((rank, step, block) -> rank == 1 ? 1300 : 1000)
+                        .diagnose())
+                .hasFinding("expert-imbalance", 1)
+                .hasNoFinding("data-imbalance");
+    }
+
+    @Test
+    void aLoaderThatAllShareDoesNotAddToTheImbalance() {
+        Diagnosis diagnosis = new Toy(4)
+                .idle(Toy.LOADER, (rank, step, block) -> block != 0 ? 0 : rank == step % 4 ? 28 : 20)
+                .diagnose();
+        assertThat(diagnosis.findings().get(0).evidence()).anyMatch(line -> line.contains("waits 6"));
+        assertThat(Toy.savedMillis(diagnosis)).isCloseTo(6, within(0.5));
+    }
+
+    @Test
+    void onACpuOperatorsThatVaryAreAnImbalance() {
+        assertThat(lengths(0.1).onCpu().idle("", (rank, step, block) -> 3).diagnose())
+                .hasFinding("data-imbalance");
+    }
+
+    @Test
+    void eveningOutKeepsOverlappedCallsWhereTheyAre() {
+        Cluster even = Cluster.of(1, 1, 8)
+                .overlap()
+                .hostsAhead(1)
+                .layers(8)
+                .microBatches(1)
+                .noise(0)
+                .steps(30);
+        Diagnosis diagnosis =
+                SlowRanks.in(even.varyingLengths(0.15).simulate().profile()).diagnose();
+        double compute = diagnosis.rankTimes().values().stream()
+                .mapToLong(time -> time.compute().orElseThrow().toNanos())
+                .average()
+                .orElseThrow();
+        long evenStep = even.simulate().stepTime().toNanos() + Math.round(compute) - 49_000_000;
+        assertThat(diagnosis
+                        .stepTime()
+                        .orElseThrow()
+                        .minus(diagnosis.jointSaving().orElseThrow())
+                        .toNanos())
+                .isCloseTo(evenStep, within(250_000L));
+    }
+
+    /** Rank 2 takes half as long again in every second block, and {@code factor} times as long in the others. */
+    private static Toy exchanging(double factor) {
+        return new Toy(4)
+                .calling("allToAll")
+                .alternatingKernels()
+                .work((rank, step, block) -> rank != 2 ? 1 : block % 2 == 1 ? 1.5 : factor);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.rankscope.core.data.RankRecorder;
+import dev.rankscope.testkit.Cluster;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -186,9 +187,8 @@ class SlowRankTest {
                 new Toy(8).meetingOnce().slow(4, 1.4).pause("", 0, 12).diagnose();
         assertThat(diagnosis).blamesExactly(0, 4);
         assertThat(Toy.savedMillis(diagnosis)).isCloseTo(32, within(0.5));
-        assertThat(diagnosis.culprit(0).finding().evidence())
-                .anyMatch(line ->
-                        line.matches("Fixing it saves 0 ns per step alone, and 3[12].*together with the others."));
+        assertThat(diagnosis.culprit(0).finding().savingText().orElseThrow())
+                .matches("Fixing it saves 0 ns per step alone, and 3[12].*together with the others.");
     }
 
     @Test
@@ -228,5 +228,105 @@ class SlowRankTest {
                         .work((rank, step, block) -> rank < 4 ? 1 : 0.6)
                         .diagnose())
                 .isHealthy();
+    }
+
+    @Test
+    void theStepsThatARankIsNotSlowInAreNotListed() {
+        Diagnosis diagnosis = new Toy(4)
+                .work((rank, step, block) -> rank == 1 && step > 1 ? 1.2 : 1)
+                .diagnose();
+        assertThat(diagnosis.culprit(1).steps()).containsExactly(2, 3, 4, 5, 6, 7, 8, 9);
+        assertThat(Toy.savedMillis(diagnosis)).isCloseTo(12.8, within(0.3));
+    }
+
+    @Test
+    void stepsInWhichItIsALittleSlowAre() {
+        assertThat(new Toy(4)
+                        .work((rank, step, block) -> rank != 1 ? 1 : step > 1 ? 1.4 : 1.05)
+                        .diagnose()
+                        .culprit(1)
+                        .steps())
+                .hasSize(10);
+    }
+
+    @Test
+    void kernelsThatGrewLittleAreNotListed() {
+        assertThat(new Toy(4)
+                        .alternatingKernels()
+                        .work((rank, step, block) -> rank != 1 ? 1 : block % 2 == 0 ? 1.002 : 1.4)
+                        .diagnose()
+                        .culprit(1)
+                        .finding()
+                        .evidence())
+                .anyMatch(line -> line.matches("What grew, per step: experts \\+16.*\\(each call 40% slower\\)\\."));
+    }
+
+    @Test
+    void aHostThatIsSlowInEveryBlockIsMendedInEach() {
+        Diagnosis diagnosis = new Toy(4)
+                .noise(0)
+                .idle("", (rank, step, block) -> (1 + block % 2) * (rank == 1 ? 3 : 1))
+                .diagnose();
+        assertThat(Toy.savedMillis(diagnosis)).isCloseTo(22, within(0.2));
+    }
+
+    @Test
+    void aPauseIsMendedWhereItHappened() {
+        Diagnosis diagnosis = new Toy(4)
+                .noise(0)
+                .idle("", (rank, step, block) -> block == 3 && rank == 1 ? 20 : block == 6 ? 0.5 : 0.2)
+                .diagnose();
+        assertThat(Toy.savedMillis(diagnosis)).isCloseTo(19.6, within(0.25));
+    }
+
+    @Test
+    void withoutKernelsAPauseIsMendedThereToo() {
+        Diagnosis diagnosis =
+                new Toy(4).noise(0).withoutKernels().pause("", 1, 20).diagnose();
+        assertThat(Toy.savedMillis(diagnosis)).isCloseTo(20, within(0.01));
+    }
+
+    @Test
+    void withoutKernelsASlowRankIsMendedInProportion() {
+        Diagnosis diagnosis = new Toy(4).noise(0).withoutKernels().slow(1, 1.25).diagnose();
+        assertThat(Toy.savedMillis(diagnosis)).isCloseTo(20, within(0.05));
+    }
+
+    @Test
+    void aPrefetchingRankThatLagsMuchIsNamedWithoutKernels() {
+        assertThat(SlowRanks.in(Cluster.of(1, 1, 8)
+                                .prefetching()
+                                .hostsAhead(0)
+                                .withoutCompute()
+                                .microBatches(1)
+                                .slowRank(3, 2)
+                                .simulate()
+                                .profile())
+                        .diagnose()
+                        .culprits())
+                .containsExactly(3);
+    }
+
+    @Test
+    void oneThatLagsLittleIsNot() {
+        assertThat(SlowRanks.in(Cluster.of(1, 1, 8)
+                                .prefetching()
+                                .hostsAhead(0)
+                                .withoutCompute()
+                                .noise(0.002)
+                                .slowRank(3, 1.05)
+                                .simulate()
+                                .profile())
+                        .diagnose()
+                        .findings())
+                .isEmpty();
+    }
+
+    @Test
+    void aCulpritHasANormalPeerInItsStage() {
+        assertThat(SlowRanks.in(Cluster.of(1, 2, 2).slowRank(2, 1.3).simulate().profile())
+                        .diagnose()
+                        .normalPeer(2))
+                .hasValue(3);
     }
 }

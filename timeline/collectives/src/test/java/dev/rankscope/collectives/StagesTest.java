@@ -146,4 +146,61 @@ class StagesTest {
         assertThat(diagnosis.faults()).extracting(Fault::kind).containsExactly(FindingKind.SLOW_RANK);
         assertThat(diagnosis.rankTimes().get(2).stage()).isEmpty();
     }
+
+    @Test
+    void aHeavyStageIsSeenInEveryStep() {
+        assertThat(diagnose(PIPELINE.heavyStage(1, 1.2)).faults().get(0).steps())
+                .hasSize(10);
+    }
+
+    @Test
+    void aSlowdownThatAllStagesShareBlamesNone() {
+        Diagnosis diagnosis =
+                against(LONE.slowRank(0, 1.2).slowRank(1, 1.2).slowRank(2, 1.2).slowRank(3, 1.2));
+        assertThat(diagnosis.faults()).extracting(Fault::kind).containsExactly(FindingKind.REGRESSION);
+    }
+
+    @Test
+    void aSlowMachineIsFoundBesideIt() {
+        Diagnosis diagnosis =
+                against(LONE.slowRank(0, 1.2).slowRank(1, 1.2).slowRank(2, 1.56).slowRank(3, 1.2));
+        assertThat(diagnosis).blamesExactly(2);
+        assertThat(diagnosis.culprit(2).finding().summary())
+                .containsPattern("\\((29|30)%\\) more than in the baseline, in 10 of 10 steps");
+    }
+
+    @Test
+    void idleTimeThatAllStagesShareIsNoFault() {
+        assertThat(diagnose(loading(20, 20, 20, 22)).culprits()).isEmpty();
+    }
+
+    @Test
+    void theIdlestStageIsMeasuredAgainstTheUsualOne() {
+        Diagnosis diagnosis = diagnose(loading(50, 20, 20, 20));
+        assertThat(diagnosis).blamesExactly(0);
+        assertThat(diagnosis.findings().get(0).summary()).contains("data: 30 ms");
+        assertThat(diagnosis.findings().get(0).evidence()).anyMatch(line -> line.contains("+30 ms"));
+    }
+
+    @Test
+    void aSlowRankInAnIdleStageIsReportedOnce() {
+        assertThat(diagnose(PIPELINE.slowInput(0, Duration.ofMillis(160)).slowInput(1, Duration.ofMillis(60)))
+                        .faults())
+                .filteredOn(Fault::isCulprit)
+                .hasSize(2);
+    }
+
+    @Test
+    void aHeavyStageHoldsUpTheOthers() {
+        assertThat(diagnose(PIPELINE.heavyStage(1, 1.4)).faults().get(0).victims())
+                .contains(0, 4);
+    }
+
+    private static Cluster loading(int... millis) {
+        Cluster cluster = LONE;
+        for (int rank = 0; rank < millis.length; rank++) {
+            cluster = cluster.slowInput(rank, Duration.ofMillis(millis[rank]));
+        }
+        return cluster;
+    }
 }

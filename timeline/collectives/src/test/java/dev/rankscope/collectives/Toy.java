@@ -8,9 +8,11 @@ import dev.rankscope.core.data.RankRecorder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -40,8 +42,11 @@ final class Toy {
     private Cells shapes;
     private String idleName = "";
     private String kernels = "kernels";
-    private IntFunction<String> kernelName = rank -> "gemm";
+    private BiFunction<Integer, Integer, String> kernelName = (rank, block) -> "gemm";
     private IntPredicate meets = step -> true;
+    private IntToDoubleFunction late = rank -> 0;
+    private boolean sized = true;
+    private String type = "allReduce";
     private IntPredicate marked = step -> true;
     private IntPredicate captured = rank -> true;
     private Cells lost = (rank, step, block) -> 0;
@@ -70,6 +75,22 @@ final class Toy {
     Toy meetingIn(IntPredicate whichSteps) {
         meets = whichSteps;
         return meetingOnce();
+    }
+
+    /** Sets the milliseconds by which each rank begins late. */
+    Toy startingLate(IntToDoubleFunction millis) {
+        late = millis;
+        return this;
+    }
+
+    Toy withoutJobSize() {
+        sized = false;
+        return this;
+    }
+
+    Toy calling(String callType) {
+        type = callType;
+        return this;
     }
 
     Toy noise(double share) {
@@ -142,7 +163,12 @@ final class Toy {
     }
 
     Toy kernelNames(IntFunction<String> names) {
-        kernelName = names;
+        kernelName = (rank, block) -> names.apply(rank);
+        return this;
+    }
+
+    Toy alternatingKernels() {
+        kernelName = (rank, block) -> block % 2 == 0 ? "attention" : "experts";
         return this;
     }
 
@@ -176,7 +202,9 @@ final class Toy {
         IntFunction<RankRecorder> of =
                 rank -> captured.test(rank) ? builder.rank(rank) : new RankRecorder("absent", Needs.of());
         SplittableRandom random = new SplittableRandom(seed);
-        long[] now = new long[ranks];
+        long[] now = IntStream.range(0, ranks)
+                .mapToLong(rank -> nanos(late.applyAsDouble(rank)))
+                .toArray();
         for (int step = 0; step < steps; step++) {
             long[] starts = now.clone();
             for (int block = 0; block < BLOCKS; block++) {
@@ -200,7 +228,7 @@ final class Toy {
                 }
             }
         }
-        for (int rank = 0; rank < ranks; rank++) {
+        for (int rank = 0; rank < ranks && sized; rank++) {
             int first = rank / groupSize * groupSize;
             extra.accept(of.apply(rank)
                     .worldSize(ranks)
@@ -222,7 +250,7 @@ final class Toy {
             recorder.workload(start, (long) shapes.at(rank, step, block));
         }
         if (kernels.equals("kernels")) {
-            recorder.kernel(kernelName.apply(rank), start, end);
+            recorder.kernel(kernelName.apply(rank, block), start, end);
         } else if (kernels.equals("operators")) {
             recorder.computesOnCpu().operator("aten::mm", 1, start, end, -1);
         }
@@ -234,7 +262,7 @@ final class Toy {
                 + nanos(transfer.at(first, step, block));
         for (int rank = first; rank < first + groupSize; rank++) {
             CallKind kind = tokens == null
-                    ? CallKind.of("allReduce")
+                    ? CallKind.of(type)
                     : CallKind.of("allToAll").withReceivedBytes((long) tokens.at(rank, step, block + 1));
             if (lost.at(rank, step, block) == 0) {
                 of.apply(rank)

@@ -3,17 +3,20 @@ package dev.rankscope.microbatch;
 import com.carrotsearch.hppc.LongArrayList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.common.math.PairedStatsAccumulator;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.internal.Quantile;
 import dev.rankscope.core.internal.Text;
+import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.Topology;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +38,10 @@ final class Inefficiencies {
     /** Forwards are uneven if their upper quartile is this many times the lower. Noise gives about 1.05. */
     private static final double UNEVEN = 1.2;
 
+    /** Correlation of the lengths of a micro-batch's forward and backward from which both follow its size. Noise gives about 0. */
+    private static final double SAME_CAUSE = 0.6;
+
+    private final AlignedJob job;
     private final Pipelines pipelines;
 
     /** For each task name, its runs; a run holds the task on every rank. */
@@ -42,7 +49,8 @@ final class Inefficiencies {
 
     private final long steps;
 
-    Inefficiencies(List<Task> tasks, Pipelines pipelines) {
+    Inefficiencies(AlignedJob job, List<Task> tasks, Pipelines pipelines) {
+        this.job = job;
         this.pipelines = pipelines;
         Occurrence.forEach(
                 tasks,
@@ -63,6 +71,7 @@ final class Inefficiencies {
         runs.forEach((name, byRun) -> {
             longTail(name, byRun.values()).ifPresent(findings::add);
             uneven(name, byRun.values()).ifPresent(findings::add);
+            SlowPasses.among(job, name, byRun.values(), steps).ifPresent(findings::add);
         });
         findings.sort(
                 Comparator.comparing((Finding finding) -> finding.savedPerStep().orElse(Duration.ZERO))
@@ -145,14 +154,18 @@ final class Inefficiencies {
 
     /** Uneven micro-batches make ranks wait for the fullest one, and in a pipeline each stage waits for the longest. */
     private Optional<Finding> uneven(String name, Collection<List<Task>> all) {
+        List<Task> tasks = all.stream().flatMap(List::stream).toList();
+        boolean sized = tasks.stream()
+                .flatMap(task -> task.passes(Phase.FORWARD).stream())
+                .allMatch(pass -> pass.size().isPresent());
         Map<Integer, LongArrayList> forwards = new TreeMap<>();
         all.forEach(run -> run.forEach(task -> task.passes(Phase.FORWARD)
                 .forEach(pass -> forwards.computeIfAbsent(task.rank(), rank -> new LongArrayList())
-                        .add(pass.nanos()))));
+                        .add(sized ? pass.size().orElse(0) : pass.work()))));
         Map<Integer, Summary> spreads = Maps.filterValues(
                 ImmutableMap.copyOf(Maps.transformValues(forwards, lengths -> Summary.of(lengths.toArray()))),
                 spread -> spread.count() >= 4 && spread.q3() > UNEVEN * spread.q1());
-        if (2 * spreads.size() <= forwards.size()) {
+        if (2 * spreads.size() <= forwards.size() || !(sized || backwardsFollow(tasks))) {
             return Optional.empty();
         }
         double lost = 0;
@@ -180,18 +193,47 @@ final class Inefficiencies {
         return Optional.of(Finding.of(
                         FindingKind.UNEVEN_MICRO_BATCHES,
                         spreads.keySet(),
-                        "The micro-batches of " + name + " differ in size, so ranks wait for each other.",
+                        "The micro-batches of " + name + " differ in "
+                                + (sized ? "size" : "length, forward and backward alike")
+                                + ", so ranks wait for each other.",
                         "Balance tokens across micro-batches and ranks, by packing sequences or with dynamic batch sizes.")
-                .withEvidence("On rank " + spreads.keySet().iterator().next() + " a forward takes from "
-                        + Text.duration(example.min()) + " to " + Text.duration(example.max()) + ".")
+                .withEvidence("On rank " + spreads.keySet().iterator().next()
+                        + (sized
+                                ? " the largest has " + Text.number((double) example.max() / example.min())
+                                        + " times the elements of the smallest."
+                                : " a forward takes from " + Text.duration(example.min()) + " to "
+                                        + Text.duration(example.max()) + ". Record shapes to check their sizes."))
                 .withSaving(Duration.ofNanos((long) (lost / steps))));
     }
 
     private static double longestOverMean(Task task) {
         return Stream.of(Phase.values())
-                .map(phase -> task.passes(phase).stream().mapToLong(Pass::nanos).summaryStatistics())
+                .map(phase -> task.passes(phase).stream().mapToLong(Pass::work).summaryStatistics())
                 .filter(lengths -> lengths.getCount() > 0)
                 .mapToDouble(lengths -> lengths.getMax() - lengths.getAverage())
                 .sum();
+    }
+
+    /** A larger micro-batch lengthens both of its passes, where noise and waiting lengthen one. */
+    private static boolean backwardsFollow(List<Task> tasks) {
+        Map<Integer, PairedStatsAccumulator> byRank = new HashMap<>();
+        for (Task task : tasks) {
+            List<Pass> forwards = task.passes(Phase.FORWARD);
+            List<Pass> backwards = task.passes(Phase.BACKWARD);
+            for (int i = 0; i < Math.min(forwards.size(), backwards.size()); i++) {
+                byRank.computeIfAbsent(task.rank(), rank -> new PairedStatsAccumulator())
+                        .add((double) forwards.get(i).work(), (double)
+                                backwards.get(i).work());
+            }
+        }
+        return 2
+                        * byRank.values().stream()
+                                .filter(pairs -> pairs.count() > 2
+                                        && pairs.xStats().populationVariance()
+                                                        * pairs.yStats().populationVariance()
+                                                > 0
+                                        && pairs.pearsonsCorrelationCoefficient() > SAME_CAUSE)
+                                .count()
+                > byRank.size();
     }
 }

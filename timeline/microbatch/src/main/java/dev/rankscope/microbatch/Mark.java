@@ -1,6 +1,8 @@
 package dev.rankscope.microbatch;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** What a slice's name means for segmenting. */
@@ -16,6 +18,8 @@ enum Mark {
     LAYER,
     PIPELINE_FORWARD,
     PIPELINE_BACKWARD,
+    PIPELINE_WEIGHT,
+    PIPELINE_BOTH,
     EXCHANGE,
     OTHER;
 
@@ -34,8 +38,15 @@ enum Mark {
             "c10d::send",
             "c10d::recv_");
 
-    private static final Pattern FORWARD_RANGE = Pattern.compile("Forward \\d+|PP:\\d+F\\d+");
-    private static final Pattern BACKWARD_RANGE = Pattern.compile("Backward \\d+|PP:\\d+[BI]\\d+");
+    private static final ImmutableMap<Mark, Pattern> RANGES = ImmutableMap.of(
+            PIPELINE_FORWARD,
+            Pattern.compile("Forward \\d+|PP:\\d+F\\d+"),
+            PIPELINE_BACKWARD,
+            Pattern.compile("Backward \\d+|PP:\\d+[BI]\\d+"),
+            PIPELINE_WEIGHT,
+            Pattern.compile("PP:\\d+W\\d+"),
+            PIPELINE_BOTH,
+            Pattern.compile("PP:\\(.*\\)OVERLAP_F_B"));
 
     static Mark of(String name) {
         return switch (name) {
@@ -52,9 +63,12 @@ enum Mark {
                         ? AUTOGRAD
                         : name.startsWith("FSDP::post_forward")
                                 ? FSDP2_INNER_END
-                                : FORWARD_RANGE.matcher(name).matches()
-                                        ? PIPELINE_FORWARD
-                                        : BACKWARD_RANGE.matcher(name).matches() ? PIPELINE_BACKWARD : OTHER;
+                                : RANGES.entrySet().stream()
+                                        .filter(range ->
+                                                range.getValue().matcher(name).matches())
+                                        .map(Map.Entry::getKey)
+                                        .findFirst()
+                                        .orElse(OTHER);
         };
     }
 }

@@ -77,35 +77,49 @@ final class MarkedPasses {
 
     /** A schedule's ranges include the wait for the neighbour, so each is trimmed to the operators in it. */
     static int scheduled(Window window, PassSink sink) {
-        Slices slices = window.slices();
         long done = Long.MIN_VALUE;
         for (int range = window.from(); range < window.to(); range++) {
-            boolean forward = window.mark(range) == Mark.PIPELINE_FORWARD;
-            if ((forward || window.mark(range) == Mark.PIPELINE_BACKWARD) && window.start(range) >= done) {
-                long first = Long.MAX_VALUE;
-                long last = Long.MIN_VALUE;
+            List<Phase> phases = switch (window.mark(range)) {
+                case PIPELINE_FORWARD -> List.of(Phase.FORWARD);
+                case PIPELINE_BACKWARD -> List.of(Phase.BACKWARD);
+                case PIPELINE_WEIGHT -> List.of(Phase.WEIGHT);
+                case PIPELINE_BOTH -> List.of(Phase.FORWARD, Phase.BACKWARD);
+                default -> List.of();
+            };
+            if (!phases.isEmpty() && window.start(range) >= done) {
                 done = window.end(range);
-                for (int i = range + 1; i < window.to() && window.start(i) < done; i++) {
-                    boolean work = forward
-                            ? slices.isOutermostOperator(i)
-                                    && slices.thread(i) == slices.thread(range)
-                                    && window.mark(i) != Mark.EXCHANGE
-                            : window.mark(i) == Mark.AUTOGRAD;
-                    if (work) {
-                        first = Math.min(first, window.start(i));
-                        last = Math.max(last, Math.min(done, window.end(i)));
-                    } else if (slices.name(i).equals("c10d::recv_")
-                            && last - first < (done - window.start(range)) / 10) {
-                        first = Long.MAX_VALUE; // What came before the receive only prepared it.
-                    }
+                for (Phase phase : phases) {
+                    trim(window, range, phase, sink);
                 }
-                sink.pass(
-                        forward ? Phase.FORWARD : Phase.BACKWARD,
-                        first < last ? first : window.start(range),
-                        first < last ? last : done);
             }
         }
         return 0;
+    }
+
+    /** Where a range holds a forward and a backward, the forward is what precedes the first autograd slice. */
+    private static void trim(Window window, int range, Phase phase, PassSink sink) {
+        Slices slices = window.slices();
+        long end = window.end(range);
+        long first = Long.MAX_VALUE;
+        long last = Long.MIN_VALUE;
+        for (int i = range + 1; i < window.to() && window.start(i) < end; i++) {
+            if (phase == Phase.FORWARD && window.mark(range) == Mark.PIPELINE_BOTH && window.mark(i) == Mark.AUTOGRAD) {
+                end = window.start(i);
+                break;
+            }
+            boolean work = phase == Phase.FORWARD
+                    ? slices.isOutermostOperator(i)
+                            && slices.thread(i) == slices.thread(range)
+                            && window.mark(i) != Mark.EXCHANGE
+                    : window.mark(i) == Mark.AUTOGRAD;
+            if (work) {
+                first = Math.min(first, window.start(i));
+                last = Math.max(last, Math.min(end, window.end(i)));
+            } else if (slices.name(i).equals("c10d::recv_") && last - first < (end - window.start(range)) / 10) {
+                first = Long.MAX_VALUE; // What came before the receive only prepared it.
+            }
+        }
+        sink.pass(phase, first < last ? first : window.start(range), first < last ? last : end);
     }
 
     /** Joins the forwards of several wrapped modules, where every backward follows the same number of them. */

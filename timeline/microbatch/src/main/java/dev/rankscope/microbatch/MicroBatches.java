@@ -22,7 +22,7 @@ import java.util.Set;
  * MicroBatches.in(profile).task("update_critic", "Critic").segment()
  * }</pre>
  *
- * <p>The tasks of verl and MindSpeed-RL are built in. Times are those of the host's slices.
+ * <p>The tasks of verl and MindSpeed-RL are built in. Passes are found in the host's slices, and timed by the kernels that they launched.
  */
 public final class MicroBatches {
     private final Profile profile;
@@ -92,7 +92,8 @@ public final class MicroBatches {
                 .reduce(TaskSet.BUILT_IN.and(added), TaskSet::and)
                 .needs()
                 .and(Needs.slices(Mark.PREFIXES))
-                .and(operators ? Needs.of(Needs.Part.CALLS, Needs.Part.OPERATORS) : Needs.of(Needs.Part.CALLS));
+                .and(Needs.of(Needs.Part.CALLS, Needs.Part.COMPUTE, Needs.Part.LAUNCHES))
+                .and(operators ? Needs.of(Needs.Part.OPERATORS) : Needs.of());
     }
 
     /** Finds the tasks and passes. Inconclusive where no backend fits. Takes linear time. */

@@ -1,13 +1,19 @@
 package dev.rankscope.microbatch;
 
-/** The direction of a pass. */
+import com.google.common.base.Ascii;
+
+/** What a pass computes. */
 public enum Phase {
+    /** The outputs. */
     FORWARD,
-    BACKWARD;
+    /** The gradients; in a zero-bubble schedule, only those of the inputs. */
+    BACKWARD,
+    /** The gradients of the weights, where a schedule computes them apart. */
+    WEIGHT;
 
     /** Returns the name in lower case, as tables spell it. */
     @Override
     public String toString() {
-        return this == FORWARD ? "forward" : "backward";
+        return Ascii.toLowerCase(name());
     }
 }

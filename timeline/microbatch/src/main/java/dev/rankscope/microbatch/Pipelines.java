@@ -22,8 +22,8 @@ final class Pipelines {
         /** The first stage works first and last, so its span needs no common clock. */
         long span() {
             return byStage.values().stream()
-                    .mapToLong(task -> task.passes().reverse().get(0).end()
-                            - task.passes().get(0).start())
+                    .mapToLong(task -> task.passes().reverse().get(0).span().end()
+                            - task.passes().get(0).span().start())
                     .max()
                     .orElse(0);
         }

@@ -1,5 +1,7 @@
 package dev.rankscope.microbatch;
 
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Slices;
@@ -21,6 +23,10 @@ final class RankCutter {
     /** Whether part of a pass had to be left out. */
     boolean incomplete;
 
+    /** The nanoseconds of the capture that lie in no known task, if there are any such tasks. */
+    long outside;
+
+    private final PassTimer timer;
     private final AlignedJob job;
     private final int position;
     private final RankData rank;
@@ -36,24 +42,48 @@ final class RankCutter {
         List<Optional<String>> roles = slices.names().stream()
                 .map(name -> Optional.ofNullable(known.roles().get(name)))
                 .toList();
+        timer = new PassTimer(rank);
+        long begin = slices.size() == 0 ? 0 : slices.start(0);
+        long end =
+                IntStream.range(0, slices.size()).mapToLong(slices::end).max().orElse(0);
         long done = Long.MIN_VALUE;
         for (int i = 0; i < slices.size(); i++) {
             if (roles.get(slices.nameIndex(i)).isPresent() && slices.start(i) >= done) {
+                cutBetween(Math.max(begin, done), slices.start(i));
                 done = slices.end(i);
-                cut(slices.name(i), roles.get(slices.nameIndex(i)), slices.start(i), done);
+                tasks.add(cut(slices.name(i), roles.get(slices.nameIndex(i)), slices.start(i), done));
             }
         }
-        if (tasks.isEmpty() && !rank.steps().isEmpty()) {
-            rank.steps().forEach(step -> cut("step", Optional.empty(), step.start(), step.end()));
-        } else if (tasks.isEmpty() && slices.size() > 0) {
-            cut(
-                    "trace",
+        if (!tasks.isEmpty()) {
+            cutBetween(done, end);
+            outside = IntStream.range(0, rank.windows().size())
+                            .mapToLong(
+                                    i -> rank.windows().end(i) - rank.windows().start(i))
+                            .sum()
+                    - tasks.stream()
+                            .filter(task -> task.role().isPresent())
+                            .mapToLong(task -> task.end() - task.start())
+                            .sum();
+        } else if (!rank.steps().isEmpty()) {
+            rank.steps().forEach(step -> tasks.add(cut("step", Optional.empty(), step.start(), step.end())));
+        } else if (slices.size() > 0) {
+            tasks.add(cut("trace", Optional.empty(), begin, end));
+        }
+    }
+
+    /** Passes between known tasks belong to one that has no known name. */
+    private void cutBetween(long start, long end) {
+        ImmutableList<Pass> passes =
+                start < end ? cut("other", Optional.empty(), start, end).passes() : ImmutableList.of();
+        if (!passes.isEmpty()) {
+            tasks.add(new Task(
+                    rank.rank(),
+                    "other",
                     Optional.empty(),
-                    slices.start(0),
-                    IntStream.range(0, slices.size())
-                            .mapToLong(slices::end)
-                            .max()
-                            .orElse(0));
+                    stepAt(passes.get(0).start()),
+                    passes.get(0).start(),
+                    passes.get(passes.size() - 1).end(),
+                    passes));
         }
     }
 
@@ -71,22 +101,27 @@ final class RankCutter {
                 .findFirst();
     }
 
-    private void cut(String name, Optional<String> role, long start, long end) {
+    private Task cut(String name, Optional<String> role, long start, long end) {
         Window window = new Window(
                 trace.slices(),
                 trace.marksByName(),
                 Order.floor(trace.to(), trace::start, start - 1) + 1,
                 Order.floor(trace.to(), trace::start, end - 1) + 1);
-        int step = new StepFinder(rank.steps()).at(start);
+
         List<Pass> passes = backend.isPresent() ? passes(backend.get(), window, end) : List.of();
-        tasks.add(new Task(
+        return new Task(
                 rank.rank(),
                 name,
                 role,
-                step < 0 ? OptionalInt.empty() : OptionalInt.of(job.steps().number(position, step)),
+                stepAt(start),
                 start,
                 end,
-                ImmutableList.copyOf(passes)));
+                passes.stream().map(timer::measure).collect(toImmutableList()));
+    }
+
+    private OptionalInt stepAt(long time) {
+        int step = new StepFinder(rank.steps()).at(time);
+        return step < 0 ? OptionalInt.empty() : OptionalInt.of(job.steps().number(position, step));
     }
 
     private List<Pass> passes(Backend chosen, Window window, long limit) {

@@ -9,6 +9,7 @@ import com.google.common.collect.ImmutableSortedMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.InputException;
+import dev.rankscope.core.MergedTrace;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Verdict;
 import dev.rankscope.core.internal.AtomicFile;
@@ -17,9 +18,10 @@ import dev.rankscope.core.job.AlignedJob;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** Every rank's tasks and passes, with what they show. */
@@ -27,18 +29,18 @@ public final class Segmentation extends Result {
     private final ImmutableList<Task> tasks;
     private final ImmutableSet<Backend> backends;
     private final ImmutableSortedMap<Integer, Double> bubbles;
-    private final Map<Integer, Long> origins;
+    private final TaskTimeline timeline;
 
     private Segmentation(
             Builder content,
             ImmutableList<Task> tasks,
             ImmutableSet<Backend> backends,
             Pipelines pipelines,
-            Map<Integer, Long> origins) {
+            TaskTimeline timeline) {
         super(content);
         this.tasks = tasks;
         this.backends = backends;
-        this.origins = origins;
+        this.timeline = timeline;
         bubbles = pipelines.stages.stream()
                 .collect(ImmutableSortedMap.toImmutableSortedMap(
                         Comparator.naturalOrder(), Pipelines.Stage::index, Pipelines.Stage::bubble));
@@ -67,9 +69,14 @@ public final class Segmentation extends Result {
         return bubbles;
     }
 
+    /** Returns a merged trace with the tasks and passes of some ranks as further tracks. */
+    public MergedTrace addTo(MergedTrace trace, Collection<Integer> ranks) {
+        return timeline.addTo(trace, ranks);
+    }
+
     /** Streams the timeline as a Chrome trace. The writer stays open. */
     public void writeChromeTrace(Writer out) throws IOException {
-        ChromeTrace.write(tasks, origins, out);
+        timeline.write(out);
     }
 
     /**
@@ -94,7 +101,7 @@ public final class Segmentation extends Result {
         ImmutableSet<Backend> backends =
                 cut.stream().flatMap(rank -> rank.backend.stream()).collect(toImmutableSet());
         Pipelines pipelines = new Pipelines(job, tasks);
-        List<Finding> findings = new Inefficiencies(tasks, pipelines).findings();
+        List<Finding> findings = new Inefficiencies(job, tasks, pipelines).findings();
         List<Integer> incomplete = IntStream.range(0, cut.size())
                 .filter(i -> cut.get(i).incomplete)
                 .mapToObj(i -> job.rank(i).rank())
@@ -104,15 +111,20 @@ public final class Segmentation extends Result {
                         .allMatch(task -> task.passes().isEmpty() && task.role().isEmpty()))
                 .mapToObj(i -> job.rank(i).rank())
                 .toList();
-        long forwards = tasks.stream()
-                .mapToLong(task -> task.passes(Phase.FORWARD).size())
-                .sum();
-        long backwards = tasks.stream().mapToLong(task -> task.passes().size()).sum() - forwards;
+        ToLongFunction<Phase> count = phase ->
+                tasks.stream().mapToLong(task -> task.passes(phase).size()).sum();
+        long forwards = count.applyAsLong(Phase.FORWARD);
+        long weights = count.applyAsLong(Phase.WEIGHT);
+        boolean operators =
+                job.ranks().stream().anyMatch(rank -> !rank.compute().host().isEmpty());
 
         String summary = forwards == 0
                 ? "No micro-batch was found" + (backends.isEmpty() ? "" : " for backend " + Text.some(backends))
-                        + ". Record CPU activity in PyTorch; on Ascend, record host operators or add TransformerBlock and TransformerLayer marks with mstx."
-                : forwards + " forward and " + backwards + " backward passes on "
+                        + (operators
+                                ? ". The host's operators hold no backward pass and nothing that marks a forward, as in inference. Mark forwards with a range named TransformerBlock."
+                                : ". Record CPU activity in PyTorch; on Ascend, record host operators or add TransformerBlock and TransformerLayer marks with mstx.")
+                : forwards + " forward" + (weights > 0 ? ", " : " and ") + count.applyAsLong(Phase.BACKWARD)
+                        + " backward" + (weights > 0 ? " and " + weights + " weight" : "") + " passes on "
                         + Text.count(cut.size() - blank.size(), "rank") + " (" + Text.some(backends) + ")."
                         + pipelines.stages.stream()
                                 .max(Comparator.comparingDouble(Pipelines.Stage::bubble))
@@ -130,7 +142,11 @@ public final class Segmentation extends Result {
                                 : forwards == 0 || !blank.isEmpty() ? Verdict.INCONCLUSIVE : Verdict.HEALTHY)
                 .table(TaskTables.passStats(tasks))
                 .table(pipelines.table())
-                .table(TaskTables.roleTime(tasks))
+                .table(TaskTables.roleTime(
+                        tasks,
+                        cut.stream()
+                                .mapToLong(rank -> Math.max(0, rank.outside))
+                                .sum()))
                 .table(TaskTables.taskTime(tasks))
                 .table(TaskTables.microBatches(tasks));
         if (!incomplete.isEmpty()) {
@@ -140,10 +156,10 @@ public final class Segmentation extends Result {
         if (forwards > 0 && !blank.isEmpty()) {
             result.warnings(List.of("No task or pass was found on " + Text.numbered("rank", blank) + "."));
         }
-        Map<Integer, Long> origins = TaskTables.origins(job, tasks);
+        TaskTimeline timeline = new TaskTimeline(job, tasks);
         if (!tasks.isEmpty()) {
-            result.chart(TaskTables.timeline(tasks, origins));
+            result.chart(timeline.chart());
         }
-        return new Segmentation(result, tasks, backends, pipelines, origins);
+        return new Segmentation(result, tasks, backends, pipelines, timeline);
     }
 }

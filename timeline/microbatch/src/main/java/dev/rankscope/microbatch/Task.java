@@ -9,7 +9,7 @@ import java.util.OptionalInt;
 
 /**
  * One run of a task on one rank, in epoch nanoseconds. Without known tasks, each step is one named {@code step}; without
- * steps, the whole trace is one named {@code trace}.
+ * steps, the whole trace is one named {@code trace}. Passes between known tasks are in tasks named {@code other}.
  *
  * @param role such as {@code Actor}; empty for a step or a whole trace
  * @param step the number of the step in which it starts
@@ -23,14 +23,14 @@ public record Task(
         long start,
         long end,
         ImmutableList<Pass> passes) {
-    /** Returns the passes of one direction; a pass's position here is its micro-batch's index. */
+    /** Returns the passes of one phase; a pass's position here is its micro-batch's index. */
     public ImmutableList<Pass> passes(Phase phase) {
         return passes.stream().filter(pass -> pass.phase() == phase).collect(toImmutableList());
     }
 
-    /** Returns the nanoseconds in all its passes. */
+    /** Returns the nanoseconds of {@link Pass#work} in all its passes. */
     public long work() {
-        return passes.stream().mapToLong(Pass::nanos).sum();
+        return passes.stream().mapToLong(Pass::work).sum();
     }
 
     @Override

@@ -37,6 +37,11 @@ record TaskSet(ImmutableMap<String, String> roles, ImmutableMap<String, Mark> ma
                     .put("ref_compute_log_prob", "Reference")
                     .put("update_actor", "Actor")
                     .put("actor_update", "Actor")
+                    .put("compute_values", "Critic")
+                    .put("update_critic", "Critic")
+                    .put("compute_rm_score", "Reward")
+                    // Whose model this updates, the range does not say.
+                    .put("train_batch", "Training")
                     .put("ActorHybridWorkerBase.generate_sequences", TaskSet.ROLLOUT)
                     .put("IntegratedWorker.compute_ref_log_prob", "Reference")
                     .put("ActorRolloutHybrid.update_actor", "Actor")

@@ -1,33 +1,25 @@
 package dev.rankscope.microbatch;
 
 import com.carrotsearch.hppc.LongArrayList;
-import com.google.common.collect.ImmutableList;
+import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import dev.rankscope.core.Chart;
+import com.google.common.collect.Multiset;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.Table;
-import dev.rankscope.core.internal.Ids;
-import dev.rankscope.core.internal.Order;
-import dev.rankscope.core.internal.Text;
-import dev.rankscope.core.job.AlignedJob;
-import dev.rankscope.core.job.ClockModel;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.IntToLongFunction;
-import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** The tables and the timeline of a segmentation. */
+/** The tables of a segmentation. */
 final class TaskTables {
-    private static final int MOST_BLOCKS = 40_000;
+
+    /** Share of the time. The moments between two ranges are less, and would only add a row of zeros. */
+    private static final double VISIBLE_SHARE = 0.001;
 
     private record Row(Task task, Pass pass, int index) {}
 
@@ -38,11 +30,11 @@ final class TaskTables {
         tasks.forEach(task -> task.passes()
                 .forEach(pass -> lengths.computeIfAbsent(
                                 List.of(task.name(), pass.phase().toString()), key -> new LongArrayList())
-                        .add(pass.nanos())));
+                        .add(pass.work())));
         var rows =
                 List.copyOf(ImmutableMap.copyOf(Maps.transformValues(lengths, column -> Summary.of(column.toArray())))
                         .entrySet());
-        return Table.of("pass_stats", "Forward and backward passes, over all ranks", rows)
+        return Table.of("pass_stats", "The passes of all ranks, without waiting for other ranks", rows)
                 .column("task", row -> row.getKey().get(0))
                 .column("phase", row -> row.getKey().get(1))
                 .summary(Map.Entry::getValue)
@@ -60,22 +52,26 @@ final class TaskTables {
                 .duration("forwardNs", same -> passes(same, Phase.FORWARD).sum())
                 .column("backwards", same -> passes(same, Phase.BACKWARD).count())
                 .duration("backwardNs", same -> passes(same, Phase.BACKWARD).sum())
+                .duration("weightNs", same -> passes(same, Phase.WEIGHT).sum())
                 .build();
     }
 
-    static Table roleTime(List<Task> tasks) {
-        double total = Math.max(1, length(tasks));
+    /** {@code outside} is the time that lies in no known task. */
+    static Table roleTime(List<Task> tasks, long outside) {
+        Map<String, Long> byRole = new LinkedHashMap<>();
+        tasks.forEach(task -> task.role().ifPresent(role -> byRole.merge(role, task.end() - task.start(), Long::sum)));
+        double total =
+                Math.max(1, byRole.values().stream().mapToLong(Long::longValue).sum() + outside);
+        if (outside > VISIBLE_SHARE * total) {
+            byRole.put("(outside known tasks)", outside);
+        }
         return Table.of(
                         "role_time",
                         "Time by role, summed over ranks",
-                        groups(
-                                tasks.stream()
-                                        .filter(task -> task.role().isPresent())
-                                        .toList(),
-                                Task::role))
-                .column("role", same -> same.get(0).role().orElse(""))
-                .duration("totalNs", TaskTables::length)
-                .column("share", same -> length(same) / total)
+                        ImmutableMap.copyOf(byRole).entrySet().asList())
+                .column("role", Map.Entry::getKey)
+                .duration("totalNs", Map.Entry::getValue)
+                .column("share", role -> role.getValue() / total)
                 .build();
     }
 
@@ -90,87 +86,22 @@ final class TaskTables {
                 .column("endNs", row -> row.pass.end())
                 .duration("durationNs", row -> row.pass.nanos())
                 .column(
+                        "deviceStartNs",
+                        row -> row.pass.onDevice().map(Pass.Span::start).orElse(null))
+                .column(
+                        "deviceEndNs",
+                        row -> row.pass.onDevice().map(Pass.Span::end).orElse(null))
+                .duration("workNs", row -> row.pass.work())
+                .column(
                         "step",
                         row -> row.task.step().stream().boxed().findFirst().orElse(null))
                 .build();
     }
 
-    /**
-     * Returns, for each rank, what its clock read when the job's first task started. Where calls do not tie all clocks together,
-     * each host counts from its own first task.
-     */
-    static Map<Integer, Long> origins(AlignedJob job, List<Task> tasks) {
-        ClockModel clocks = job.clocks();
-        boolean tied =
-                IntStream.range(0, job.size()).map(clocks::root).distinct().count() == 1;
-        IntUnaryOperator domain = position -> tied ? 0 : job.topology().host(position);
-        IntToLongFunction offset = position -> tied ? clocks.offset(position) : 0;
-        Map<Integer, Long> first = new HashMap<>();
-        for (Task task : tasks) {
-            int position = job.positionOf(task.rank());
-            first.merge(domain.applyAsInt(position), task.start() - offset.applyAsLong(position), Math::min);
-        }
-        Map<Integer, Long> origins = new HashMap<>();
-        for (int position = 0; position < job.size(); position++) {
-            origins.put(
-                    job.rank(position).rank(),
-                    first.getOrDefault(domain.applyAsInt(position), 0L) + offset.applyAsLong(position));
-        }
-        return origins;
-    }
-
-    static Chart timeline(List<Task> tasks, Map<Integer, Long> origins) {
-        Ids<Integer> rows = new Ids<>();
-        List<Chart.Block> blocks = new ArrayList<>();
-        long[] starts = tasks.stream()
-                .flatMapToLong(task -> LongStream.concat(
-                                LongStream.of(task.start()),
-                                task.passes().stream().mapToLong(Pass::start))
-                        .map(start -> start - origins.getOrDefault(task.rank(), 0L)))
-                .toArray();
-        long horizon = starts.length > MOST_BLOCKS ? Order.select(starts, MOST_BLOCKS) : Long.MAX_VALUE;
-        for (Task task : tasks) {
-            int row = rows.of(task.rank());
-            long origin = origins.getOrDefault(task.rank(), 0L);
-            if (task.start() - origin < horizon) {
-                blocks.add(new Chart.Block(
-                        task.role().isEmpty() && task.step().isPresent()
-                                ? "step " + task.step().getAsInt()
-                                : task.name(),
-                        task.name(),
-                        (task.start() - origin) / 1e6,
-                        Math.min(horizon, task.end() - origin) / 1e6,
-                        row + 0.08,
-                        0.32));
-            }
-            for (Row each : rows(task)) {
-                if (each.pass.start() - origin < horizon) {
-                    blocks.add(new Chart.Block(
-                            (each.pass.phase() == Phase.FORWARD ? "F" : "B") + each.index,
-                            each.pass.phase().toString(),
-                            (each.pass.start() - origin) / 1e6,
-                            (each.pass.end() - origin) / 1e6,
-                            row + 0.42,
-                            0.5));
-                }
-            }
-        }
-        String caption =
-                "One row for each rank, with tasks above passes. Drag the sliders to zoom. Clocks are aligned by the ends of collectives."
-                        + (horizon == Long.MAX_VALUE
-                                ? ""
-                                : " Shown are the first " + Text.duration(horizon)
-                                        + "; the Chrome trace has everything.");
-        return new Chart.Blocks(
-                new Chart.Labels("Timeline", caption, "ms", "rank"),
-                ImmutableList.copyOf(Lists.transform(rows.toList(), String::valueOf)),
-                ImmutableList.copyOf(blocks));
-    }
-
     private static List<Row> rows(Task task) {
-        int[] counts = new int[2];
+        Multiset<Phase> counts = EnumMultiset.create(Phase.class);
         List<Row> rows = new ArrayList<>();
-        task.passes().forEach(pass -> rows.add(new Row(task, pass, counts[pass.phase() == Phase.FORWARD ? 0 : 1]++)));
+        task.passes().forEach(pass -> rows.add(new Row(task, pass, counts.add(pass.phase(), 1))));
         return rows;
     }
 
@@ -188,6 +119,6 @@ final class TaskTables {
         return tasks.stream()
                 .flatMap(task -> task.passes().stream())
                 .filter(pass -> pass.phase() == phase)
-                .mapToLong(Pass::nanos);
+                .mapToLong(Pass::work);
     }
 }

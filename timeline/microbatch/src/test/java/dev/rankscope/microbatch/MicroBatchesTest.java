@@ -3,12 +3,14 @@ package dev.rankscope.microbatch;
 import static dev.rankscope.testkit.RankscopeAssertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import dev.rankscope.core.Finding;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Verdict;
@@ -148,8 +150,9 @@ class MicroBatchesTest {
 
     @Test
     void whenNoBackendFitsItSaysWhatToRecord() {
-        Segmentation found =
-                MicroBatches.in(Cluster.of(1, 1, 2).simulate().profile()).segment();
+        Segmentation found = MicroBatches.in(
+                        Cluster.of(1, 1, 2).withoutCompute().simulate().profile())
+                .segment();
         assertThat(found).hasVerdict(Verdict.INCONCLUSIVE);
         assertThat(found.summary()).contains("Record CPU activity");
     }
@@ -174,7 +177,7 @@ class MicroBatchesTest {
                         ImmutableList.of(new Pass(Phase.FORWARD, 2000, 3500), new Pass(Phase.BACKWARD, 4000, 8000))));
         assertThat(found.writeChromeTrace(folder.resolve("t.json")))
                 .content()
-                .contains("{\"ph\":\"X\",\"name\":\"forward 0\",\"pid\":10,\"tid\":12,\"ts\":1.000,\"dur\":1.500}");
+                .contains("{\"ph\":\"X\",\"name\":\"forward 0\",\"pid\":1,\"tid\":3,\"ts\":1.000,\"dur\":1.500}");
         Files.writeString(config, "{\"config\": ");
         assertThatThrownBy(() -> MicroBatches.in(builder.build()).tasksFrom(config))
                 .isInstanceOf(InputException.class)
@@ -225,5 +228,115 @@ class MicroBatchesTest {
         assertThatThrownBy(() -> query.tasksFrom("/dev/zero"))
                 .isInstanceOf(InputException.class)
                 .hasMessageContaining("limit");
+    }
+
+    @ParameterizedTest
+    @EnumSource(Cluster.Framework.class)
+    void deviceSpansAreTheSimulatorsWithHostsFarAhead(Cluster.Framework framework) {
+        Simulation run = Cluster.of(2, framework == Cluster.Framework.UNMARKED ? 2 : 1, 2)
+                .framework(framework)
+                .hostsAhead(3)
+                .kernelsPerBlock(3)
+                .overlap()
+                .steps(5)
+                .simulate();
+        for (Profile profile : List.of(
+                run.profile(),
+                Profile.open(run.writeKineto(folder.resolve("kineto"))),
+                Profile.open(run.writeAscend(folder.resolve("ascend"))))) {
+            List<Pass> passes = MicroBatches.in(profile).segment().passes(1);
+            assertThat(passes)
+                    .map(pass -> new Simulation.Pass(
+                            pass.phase() == Phase.FORWARD,
+                            pass.span().start(),
+                            pass.span().end()))
+                    .isEqualTo(run.devicePasses(1));
+            assertThat(passes.get(0).span().start() - passes.get(0).end())
+                    .isGreaterThan(run.stepTime().toNanos());
+        }
+    }
+
+    @Test
+    void waitingInsideAPassIsNotItsWork() {
+        Segmentation found = MicroBatches.in(Cluster.of(4, 1, 1)
+                        .framework(Cluster.Framework.DDP)
+                        .hostsAhead(1)
+                        .slowRank(2, 2)
+                        .simulate()
+                        .profile())
+                .segment();
+        assertThat(found.findings()).extracting(Finding::kind).containsExactly("slow-passes");
+        assertThat(found).hasFinding("slow-passes", 2);
+        assertThat(found.passes(0).get(0).work()).isCloseTo(8_000_000L, withinPercentage(5));
+    }
+
+    /** Megatron-LM marks no pass: forwards are operators on the main thread, and backwards run on autograd's. */
+    @Test
+    void megatronIsCutWithoutMarks() {
+        Profile.Builder builder = Profile.builder();
+        RankRecorder rank = builder.rank(0).step(1, 0, 2000);
+        String order = "F0 F1 B0 F2 B1 B2";
+        for (int i = 0; i < 6; i++) {
+            long start = 300L * i;
+            int batch = order.charAt(3 * i + 1) - '0';
+            for (int layer = 0; layer < 2; layer++) {
+                if (order.charAt(3 * i) == 'F') {
+                    rank.operator(
+                            "LinearWithGradAccumulationAndAsyncCommunication",
+                            1,
+                            start + 100L * layer,
+                            start + 100L * layer + 90,
+                            2 * batch + layer);
+                } else {
+                    rank.operator(
+                            "autograd::engine::evaluate_function: LinearBackward",
+                            2,
+                            start + 100L * layer,
+                            start + 100L * layer + 90,
+                            2 * batch + 1 - layer);
+                }
+            }
+            rank.operator("aten::empty", 1, start + 200, start + 205)
+                    .communicationOperator("c10d::send", 1, start + 210, start + 220)
+                    .communicationOperator("c10d::recv_", 1, start + 225, start + 230);
+        }
+        rank.operator("aten::_foreach_add_", 1, 1850, 1900, 6);
+        assertThat(MicroBatches.in(builder.build()).segment().passes(0))
+                .map(pass -> pass.phase().name().charAt(0) + "" + pass.start())
+                .containsExactly("F0", "F300", "B600", "F900", "B1200", "B1500");
+    }
+
+    @Test
+    void aRangeMayHoldAForwardAndABackwardOrOnlyWeights() {
+        Profile.Builder builder = Profile.builder();
+        builder.rank(0)
+                .range("PP:0F0", 1, 0, 90)
+                .range("PP:(0F1;3B0)OVERLAP_F_B", 1, 100, 400)
+                .operator("aten::linear", 1, 110, 200)
+                .operator("autograd::engine::evaluate_function: A", 1, 210, 380)
+                .operator("aten::detach", 1, 385, 390)
+                .range("PP:3W0", 1, 500, 600)
+                .operator("autograd::engine::evaluate_function: A", 1, 510, 590);
+        assertThat(MicroBatches.in(builder.build()).segment().passes(0))
+                .containsExactly(
+                        new Pass(Phase.FORWARD, 0, 90),
+                        new Pass(Phase.FORWARD, 110, 200),
+                        new Pass(Phase.BACKWARD, 210, 380),
+                        new Pass(Phase.WEIGHT, 510, 590));
+    }
+
+    @Test
+    void timeAndPassesOutsideKnownTasksAreShown() {
+        Profile.Builder builder = Profile.builder();
+        builder.rank(0)
+                .range("update_critic", 1, 0, 250)
+                .range("DistributedDataParallel.forward", 1, 10, 100)
+                .range("DistributedDataParallel.forward", 1, 500, 1000);
+        Segmentation found = MicroBatches.in(builder.build()).segment();
+        assertThat(found.tasks())
+                .extracting(Task::name, task -> task.passes().size())
+                .containsExactly(tuple("update_critic", 1), tuple("other", 1));
+        assertThat(found.table("role_time").rows().map(row -> row.getString("role") + " " + row.getDouble("share")))
+                .containsExactly("Critic 0.25", "(outside known tasks) 0.75");
     }
 }

@@ -53,15 +53,13 @@ final class AscendDatabase {
                 throw new InputException(file
                         + " is named like an Ascend profile, but has no STRING_IDS table. Export or copy it again.");
             }
-            AscendDatabase reader = new AscendDatabase(database, recorder, needs.has(Needs.Part.KERNELS));
+            AscendDatabase reader = new AscendDatabase(database, recorder, needs.hasRuntimeCalls());
             reader.identity(rankKnown, metadata);
             reader.steps();
             if (needs.has(Needs.Part.CALLS) && database.has("COMMUNICATION_OP")) {
                 reader.calls(metadata);
             }
-            if ((needs.has(Needs.Part.COMPUTE) || reader.detailed)
-                    && database.has("TASK")
-                    && database.has("COMPUTE_TASK_INFO")) {
+            if (needs.hasDeviceWork() && database.has("TASK") && database.has("COMPUTE_TASK_INFO")) {
                 reader.kernels();
             }
             if (reader.detailed) {
@@ -137,7 +135,7 @@ final class AscendDatabase {
                         long bytes = packed < 0 || type >= DATA_TYPES.size()
                                 ? -1
                                 : DataTypes.bytes(packed >> 16, DATA_TYPES.get(type));
-                        kind = names.parse(new String(name, UTF_8)).withBytes(bytes);
+                        kind = HcclNames.sized(names.parse(new String(name, UTF_8)), bytes);
                         kind = string(group).isEmpty() ? kind : kind.inGroup(metadata.named(string(group)));
                         names.remember(group, packed, kind);
                     }
@@ -169,6 +167,18 @@ final class AscendDatabase {
                                 end);
                     }
                 });
+        // Finding the copies is a second pass over all tasks, which a diagnosis does not repay.
+        if (streams && columns.containsKey("taskType")) {
+            database.each(
+                    "SELECT o.startNs, o.endNs, " + launches.column
+                            + ", o.streamId FROM TASK o WHERE o.taskType IN (SELECT id FROM STRING_IDS WHERE value = 'MEMCPY_ASYNC')",
+                    row -> recorder.copy(
+                            "MEMCPY_ASYNC",
+                            new Track.DeviceStream(0, row.number(3)),
+                            launches.read(row, 2),
+                            row.number(0),
+                            row.number(1)));
+        }
     }
 
     /** How a query on device work, whose table it calls {@code o}, gets each row's launch. */

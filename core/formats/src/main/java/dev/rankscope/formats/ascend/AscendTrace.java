@@ -46,7 +46,7 @@ final class AscendTrace implements TraceScanner.Sink {
         for (Call call : trace.calls) {
             // Processes may be named after their events, or never in a file that is cut off.
             if (trace.communicationProcesses.isEmpty() || trace.communicationProcesses.contains(call.process)) {
-                CallKind kind = names.parse(call.name).withBytes(call.bytes);
+                CallKind kind = HcclNames.sized(names.parse(call.name), call.bytes);
                 recorder.call(
                         kind.inGroup(groups.computeIfAbsent(kind.group().orElse(""), metadata::ofTag)),
                         names.sequence(),
@@ -69,7 +69,8 @@ final class AscendTrace implements TraceScanner.Sink {
             recorder.step(TraceEvent.stepNumber(event.name), event.start, event.end());
         } else if (event.category.equals("cpu_op")
                 || event.category.equals("enqueue")
-                || event.category.equalsIgnoreCase("mstx")) {
+                || event.category.equalsIgnoreCase("mstx")
+                || !event.argument("event_type").text().isEmpty()) {
             AscendSlices.record(recorder, event.name, event.thread, event.start, event.end(), event.autogradSequence);
         } else if (event.category.equals("GC")) {
             recorder.range("Python GC", event.thread, event.start, event.end());
@@ -77,6 +78,8 @@ final class AscendTrace implements TraceScanner.Sink {
             if (COMPUTE_TASK.matcher(task).find()) {
                 recorder.kernel(
                         event.name, new Track.DeviceStream(0, event.thread), event.launch(), event.start, event.end());
+            } else if (task.equals("MEMCPY_ASYNC")) {
+                recorder.copy(task, new Track.DeviceStream(0, event.thread), event.launch(), event.start, event.end());
             }
         } else if (event.name.startsWith("hcom_")) {
             calls.add(new Call(

@@ -102,4 +102,10 @@ final class HcclNames {
         }
         return Long.toUnsignedString(((long) high << 32) | Integer.toUnsignedLong(low));
     }
+
+    /** HCCL counts one member's shard of a gather or a scatter. */
+    static CallKind sized(CallKind kind, long bytes) {
+        return (kind.type().equals("allGather") || kind.type().equals("reduceScatter") ? kind.sizedByShard() : kind)
+                .withBytes(bytes);
+    }
 }

@@ -126,7 +126,8 @@ public final class TraceEvent {
                         "name",
                         "data_type",
                         "count",
-                        "Task Type" -> keep(key, parser);
+                        "Task Type",
+                        "event_type" -> keep(key, parser);
                 case "Input Dims", "Input type", "Concrete Inputs" -> {
                     // Every operator has these, so they are parsed only where they can describe a message.
                     if (name.isEmpty()

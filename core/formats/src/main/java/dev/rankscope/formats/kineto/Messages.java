@@ -24,13 +24,11 @@ final class Messages {
     /** Reads the arguments that kernels and {@code record_param_comms} slices carry. */
     CallKind ofArguments(TraceEvent event) {
         String type = event.argument("Collective name").text();
-        long elements = Math.max(
-                event.argument("In msg nelems").number(-1),
-                event.argument("Out msg nelems").number(-1));
+        long input = event.argument("In msg nelems").number(-1);
+        long output = event.argument("Out msg nelems").number(-1);
+        long elements = Math.max(input, output);
         CallKind kind = kind(type);
-        long least = Math.min(
-                event.argument("In msg nelems").number(-1),
-                event.argument("Out msg nelems").number(-1));
+        long least = Math.min(input, output);
         // A gather's output holds one input of each member, which gives the group's size away.
         if ((kind.type().equals("allGather") || kind.type().equals("reduceScatter"))
                 && least > 0
@@ -39,12 +37,15 @@ final class Messages {
             groups.atLeast((int) (elements / least));
         }
         String dtype = event.argument("dtype").text();
-        return (kind.type().equals("allToAll")
-                        ? kind.withReceivedBytes(
-                                DataTypes.bytes(event.argument("Out msg nelems").number(-1), dtype))
-                        : kind)
-                .inGroup(groups.of(event))
-                .withBytes(DataTypes.bytes(elements, dtype))
+        CallKind sized = switch (kind.type()) {
+            case "allToAll" ->
+                kind.withBytes(DataTypes.bytes(input < 0 ? output : input, dtype))
+                        .withReceivedBytes(DataTypes.bytes(output, dtype));
+            case "allGather" ->
+                (output < 0 && input >= 0 ? kind.sizedByShard() : kind).withBytes(DataTypes.bytes(elements, dtype));
+            default -> kind.withBytes(DataTypes.bytes(elements, dtype));
+        };
+        return sized.inGroup(groups.of(event))
                 .withPeer(event.argument(type.equals("send") ? "Dst Rank" : "Src Rank")
                         .integer(-1));
     }
@@ -68,7 +69,9 @@ final class Messages {
         long elements = shapes.get(0).items().stream()
                 .mapToLong(size -> size.number(-1))
                 .reduce(1, (a, b) -> a < 0 || b < 0 ? -1 : LongMath.saturatedMultiply(a, b));
-        return kind(type).withBytes(DataTypes.bytes(elements, types.get(0).text()));
+        // A range has the shape of the input, which for a gather is one shard.
+        return (kind(type).type().equals("allGather") ? kind(type).sizedByShard() : kind(type))
+                .withBytes(DataTypes.bytes(elements, types.get(0).text()));
     }
 
     private CallKind kind(String type) {

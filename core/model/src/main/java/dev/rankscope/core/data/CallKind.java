@@ -17,7 +17,8 @@ public final class CallKind implements Serializable {
     private static final String UNKNOWN_TYPE = "collective";
 
     /** A call of which nothing is known, not even its type. */
-    public static final CallKind UNKNOWN = new CallKind(UNKNOWN_TYPE, "", null, -1, -1, -1, UNKNOWN_TYPE + "#", "");
+    public static final CallKind UNKNOWN =
+            new CallKind(UNKNOWN_TYPE, "", null, -1, -1, -1, UNKNOWN_TYPE + "#", "", false);
 
     private static final ImmutableMap<String, String> TYPES = ImmutableMap.<String, String>builder()
             .put("allreduce", "allReduce")
@@ -44,6 +45,7 @@ public final class CallKind implements Serializable {
     private final String prefix;
     private final String suffix;
     private final boolean pointToPoint;
+    private final boolean shard;
 
     private CallKind(
             String type,
@@ -53,7 +55,9 @@ public final class CallKind implements Serializable {
             long received,
             int peer,
             String prefix,
-            String suffix) {
+            String suffix,
+            boolean shard) {
+        this.shard = shard;
         this.type = type;
         this.group = group;
         this.track = track;
@@ -74,37 +78,47 @@ public final class CallKind implements Serializable {
                 .map(Map.Entry::getValue)
                 .findFirst()
                 .orElse(type);
-        return new CallKind(usual, "", null, -1, -1, -1, usual + "#", "");
+        return new CallKind(usual, "", null, -1, -1, -1, usual + "#", "", false);
     }
 
     /** Returns a copy in the named process group. Without one, the group is inferred. */
     public CallKind inGroup(String name) {
-        return new CallKind(type, name, track, bytes, received, peer, prefix, suffix);
+        return new CallKind(type, name, track, bytes, received, peer, prefix, suffix, shard);
     }
 
     /** Returns a copy on a stream or thread, which helps to tell groups without names apart. */
     public CallKind on(Track where) {
-        return new CallKind(type, group, where, bytes, received, peer, prefix, suffix);
+        return new CallKind(type, group, where, bytes, received, peer, prefix, suffix, shard);
     }
 
     /** Returns a copy with a message size. A negative one is taken as unknown. */
     public CallKind withBytes(long size) {
-        return new CallKind(type, group, track, Math.max(-1, size), received, peer, prefix, suffix);
+        return new CallKind(type, group, track, Math.max(-1, size), received, peer, prefix, suffix, shard);
+    }
+
+    /** Returns a copy whose size is only one member's shard of a gather or a scatter, as some profilers give it. */
+    public CallKind sizedByShard() {
+        return new CallKind(type, group, track, bytes, received, peer, prefix, suffix, true);
+    }
+
+    /** Returns whether a call's size must be multiplied by its group's to give the whole message. */
+    public boolean isSizedByShard() {
+        return shard;
     }
 
     /** Returns a copy with how much an all-to-all brings this rank, which tells its share of the work that follows. */
     public CallKind withReceivedBytes(long size) {
-        return new CallKind(type, group, track, bytes, Math.max(-1, size), peer, prefix, suffix);
+        return new CallKind(type, group, track, bytes, Math.max(-1, size), peer, prefix, suffix, shard);
     }
 
     /** Returns a copy with the global rank at the other end. A negative one is taken as unknown. */
     public CallKind withPeer(int rank) {
-        return new CallKind(type, group, track, bytes, received, Math.max(-1, rank), prefix, suffix);
+        return new CallKind(type, group, track, bytes, received, Math.max(-1, rank), prefix, suffix, shard);
     }
 
     /** Returns a copy whose calls are named by their sequence number between two texts. */
     public CallKind named(String before, String after) {
-        return new CallKind(type, group, track, bytes, received, peer, before, after);
+        return new CallKind(type, group, track, bytes, received, peer, before, after, shard);
     }
 
     /**
@@ -155,7 +169,8 @@ public final class CallKind implements Serializable {
                 received < 0 ? other.received : received,
                 peer < 0 ? other.peer : peer,
                 typed.prefix,
-                typed.suffix);
+                typed.suffix,
+                bytes < 0 ? other.shard : shard);
     }
 
     @Override
@@ -167,6 +182,7 @@ public final class CallKind implements Serializable {
                 && bytes == that.bytes
                 && received == that.received
                 && peer == that.peer
+                && shard == that.shard
                 && prefix.equals(that.prefix)
                 && suffix.equals(that.suffix);
     }

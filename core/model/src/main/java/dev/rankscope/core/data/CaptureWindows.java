@@ -1,16 +1,17 @@
 package dev.rankscope.core.data;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
-import dev.rankscope.core.internal.CommunicationNames;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /** Compares the capture windows of one rank, and puts their events together anew. */
 final class CaptureWindows {
@@ -55,7 +56,7 @@ final class CaptureWindows {
         int slicesBefore = 0;
         for (RankData window : windows) {
             copySlices(window.slices(), slices, linker);
-            copyDeviceWork(window, slicesBefore, name -> false, calls, kernels);
+            copyDeviceWork(window, slicesBefore, name -> Optional.empty(), calls, kernels);
             slicesBefore += window.slices().size();
         }
         SliceLog.Digest host =
@@ -71,6 +72,8 @@ final class CaptureWindows {
                         Compute.join(Lists.transform(windows, RankData::compute)),
                         kernels.table(true, 0, linker, host.keptRow()),
                         host.slices(),
+                        Workload.join(Lists.transform(windows, RankData::workload)),
+                        windows.get(0).digestedUse() == null ? null : DeviceUse.join(windows),
                         windows.stream()
                                 .map(RankData::facts)
                                 .reduce(RankData.Facts::and)
@@ -78,7 +81,7 @@ final class CaptureWindows {
     }
 
     /** Digests a rank's events again, with the kernels that pass a test as calls. */
-    static RankData.Content reclassify(RankData rank, Predicate<String> communicates, Needs needs) {
+    static RankData.Content reclassify(RankData rank, Function<String, Optional<CallKind>> communicates, Needs needs) {
         CallLog calls = new CallLog();
         KernelLog kernels = new KernelLog(rank.origin().source());
         SliceLog slices = new SliceLog(rank.origin().source());
@@ -94,8 +97,11 @@ final class CaptureWindows {
                 rank.windows(),
                 calls.build(rank.steps(), 0, linker, host.keptRow()),
                 new Compute(kernels.digest(true, rank.steps(), workload, 0, linker), rank.compute().host),
-                kernels.table(needs.has(Needs.Part.KERNELS), 0, linker, host.keptRow()),
+                kernels.table(
+                        needs.has(Needs.Part.KERNELS) || needs.has(Needs.Part.LAUNCHES), 0, linker, host.keptRow()),
                 host.slices(),
+                rank.workload(),
+                slices.deviceUse(needs, kernels, calls, linker, rank.steps(), rank.windows(), 0),
                 rank.facts());
     }
 
@@ -120,7 +126,11 @@ final class CaptureWindows {
     }
 
     private static void copyDeviceWork(
-            RankData window, int slicesBefore, Predicate<String> communicates, CallLog calls, KernelLog kernels) {
+            RankData window,
+            int slicesBefore,
+            Function<String, Optional<CallKind>> communicates,
+            CallLog calls,
+            KernelLog kernels) {
         Calls from = window.calls();
         for (int i = 0; i < from.size(); i++) {
             calls.add(
@@ -131,9 +141,12 @@ final class CaptureWindows {
                     from.end(i));
         }
         Kernels work = window.kernels();
-        List<Optional<CallKind>> kinds = work.names().stream()
-                .map(name -> Optional.of(name).filter(communicates).map(CommunicationNames::kindOf))
-                .toList();
+        List<Optional<CallKind>> kinds = work.names().stream().map(communicates).toList();
+        Set<Track> computing = IntStream.range(0, work.size())
+                .filter(i -> work.category(i) == Kernels.Category.COMPUTE
+                        && kinds.get(work.nameIndex(i)).isEmpty())
+                .mapToObj(work::track)
+                .collect(toImmutableSet());
         for (int i = 0; i < work.size(); i++) {
             Launch launch = launch(work.launchedBy(i), slicesBefore, work.launch(i), work.start(i));
             Optional<CallKind> kind =
@@ -146,7 +159,14 @@ final class CaptureWindows {
                     work.start(i),
                     work.end(i));
             if (kind.isPresent()) {
-                calls.add(kind.get(), Calls.UNNUMBERED, launch, work.start(i), work.end(i));
+                calls.add(
+                        kind.get().pointToPoint() || computing.contains(work.track(i))
+                                ? kind.get()
+                                : kind.get().on(work.track(i)),
+                        Calls.UNNUMBERED,
+                        launch,
+                        work.start(i),
+                        work.end(i));
             }
         }
     }

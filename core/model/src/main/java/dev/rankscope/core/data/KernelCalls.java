@@ -3,9 +3,11 @@ package dev.rankscope.core.data;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
+import com.google.common.collect.SetMultimap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.internal.CommunicationNames;
 import dev.rankscope.core.internal.Order;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -86,20 +89,28 @@ final class KernelCalls {
                                 slices),
                         new BitSet())));
         List<Call> calls = new ArrayList<>();
+        List<Call> backlog = new ArrayList<>();
         for (int i : Order.by(kernels.size(), k -> linker.time(kernels.get(k).launch, 0))) {
             Kernel kernel = kernels.get(i);
             OptionalLong thread = linker.thread(kernel.launch);
             HostThread host = thread.isPresent() ? threads.get(thread.getAsLong()) : null;
             if (host == null) {
-                calls.add(new Call(kernel, kernel.own));
+                (linker.isKnown(kernel.launch) || kernel.own.kind.hasType() ? calls : backlog)
+                        .add(new Call(kernel, kernel.own));
             } else {
                 described(kernel.own, host, linker.time(kernel.launch, 0))
                         .forEach(description -> calls.add(new Call(kernel, description)));
             }
         }
+        calls.addAll(likeTheOthers(backlog, calls));
         record(calls, log, linker, warnings);
+        // A capture that stops without a synchronisation lacks the kernels of its last calls.
+        long lastRun = kernels.stream()
+                .mapToLong(kernel -> linker.time(kernel.launch, Long.MIN_VALUE))
+                .max()
+                .orElse(Long.MAX_VALUE);
         List<CallKind> kernelless = threads.values().stream()
-                .flatMap(host -> unused(host).stream())
+                .flatMap(host -> unused(host, lastRun).stream())
                 .filter(kind -> kind.group().filter(isAlone).isEmpty())
                 .toList();
         if (kernelless.size() <= KERNELLESS_SHARE * calls.size()) {
@@ -149,13 +160,13 @@ final class KernelCalls {
                 kernel.end));
     }
 
-    /** Returns the outermost descriptions that no kernel belongs to. */
-    private static List<CallKind> unused(HostThread host) {
+    /** Returns the outermost descriptions, up to a moment, that no kernel belongs to. */
+    private static List<CallKind> unused(HostThread host, long until) {
         List<CallKind> kinds = new ArrayList<>();
         long done = Long.MIN_VALUE;
         for (int i = 0; i < host.slices.size(); i++) {
             Description slice = host.slices.get(i);
-            if (slice.start >= done && !host.used.get(i) && slice.kind.hasType()) {
+            if (slice.start >= done && slice.start <= until && !host.used.get(i) && slice.kind.hasType()) {
                 kinds.add(slice.kind);
             }
             done = Math.max(done, slice.end);
@@ -207,5 +218,24 @@ final class KernelCalls {
         return named.size() == 1 && 2 * groups.count(Optional.empty()) <= groups.size()
                 ? Optional.of(named.get(0))
                 : Optional.empty();
+    }
+
+    /** A kernel that was launched before the capture has no description. It does what the others of its name and stream do. */
+    private static List<Call> likeTheOthers(List<Call> backlog, List<Call> described) {
+        SetMultimap<List<Object>, String> types = LinkedHashMultimap.create();
+        for (Call call : backlog.isEmpty() ? List.<Call>of() : described) {
+            if (call.description.kind.hasType()) {
+                types.put(List.of(call.kernel.name, call.kernel.stream), call.description.kind.type());
+            }
+        }
+        return Lists.transform(backlog, call -> {
+            Set<String> usual = types.get(List.of(call.kernel.name, call.kernel.stream));
+            return usual.size() != 1
+                    ? call
+                    : new Call(
+                            call.kernel,
+                            call.description.or(
+                                    new Description(CallKind.of(usual.iterator().next()), Calls.UNNUMBERED, 0, 0)));
+        });
     }
 }

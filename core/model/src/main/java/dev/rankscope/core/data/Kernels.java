@@ -73,6 +73,11 @@ public final class Kernels implements Serializable {
         return start(kernel) - launches.lead().get(kernel);
     }
 
+    /** Returns how many of the first kernels were launched before the capture began. It takes linear time. */
+    public int backlog() {
+        return LaunchLinker.backlog(size(), kernel -> launch(kernel) < start(kernel));
+    }
+
     /** Returns the row of the runtime call that launched a kernel among the rank's slices. */
     public OptionalInt launchedBy(int kernel) {
         return launches.sliceOf(kernel);

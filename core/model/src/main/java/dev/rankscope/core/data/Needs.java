@@ -24,6 +24,10 @@ public record Needs(ImmutableSet<Part> parts, ImmutableSet<String> slicePrefixes
         COMPUTE,
         /** Each thread's outermost host operators, with their sequence numbers. */
         OPERATORS,
+        /** Every kernel and copy with the time of its launch, and the sizes of operators. */
+        LAUNCHES,
+        /** Where the device's time went, step by step: a {@link DeviceUse}. */
+        DEVICE_USE,
         /** Every kernel and copy, and the runtime calls that launched them. It is large, so prefer {@code Profile.timeline}. */
         KERNELS
     }
@@ -60,9 +64,19 @@ public record Needs(ImmutableSet<Part> parts, ImmutableSet<String> slicePrefixes
         return false;
     }
 
+    /** Returns whether kernels and copies matter, be it only for the totals. */
+    public boolean hasDeviceWork() {
+        return has(Part.COMPUTE) || has(Part.LAUNCHES) || hasRuntimeCalls();
+    }
+
+    /** Returns whether every runtime call matters, and not only when each launch was. */
+    public boolean hasRuntimeCalls() {
+        return has(Part.KERNELS) || has(Part.DEVICE_USE);
+    }
+
     /** Returns whether any host slice matters, be it only for the totals. */
     public boolean hasHostSlices() {
-        return has(Part.COMPUTE) || has(Part.OPERATORS) || !slicePrefixes.isEmpty();
+        return has(Part.COMPUTE) || has(Part.DEVICE_USE) || has(Part.OPERATORS) || !slicePrefixes.isEmpty();
     }
 
     /** Returns whether data read for these needs also serves the other. */

@@ -9,9 +9,11 @@ import dev.rankscope.core.internal.Text;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Predicate;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** What one rank yields: compact, immutable and serialisable. Parts that were not asked for may be empty. */
 public final class RankData implements Serializable {
@@ -30,6 +32,8 @@ public final class RankData implements Serializable {
             Compute compute,
             Kernels kernels,
             Slices slices,
+            Workload workload,
+            @Nullable DeviceUse use,
             Facts facts)
             implements Serializable {}
 
@@ -109,6 +113,23 @@ public final class RankData implements Serializable {
         return content.slices;
     }
 
+    /** Returns the sizes of its operators over time, which need {@link Needs.Part#LAUNCHES}. */
+    public Workload workload() {
+        return content.workload;
+    }
+
+    /** Returns where the device's time went, which needs {@link Needs.Part#DEVICE_USE}. */
+    public DeviceUse deviceUse() {
+        return content.use != null
+                ? content.use
+                : new DeviceSweep(kernels(), slices(), calls(), steps(), windows()).run();
+    }
+
+    @Nullable
+    DeviceUse digestedUse() {
+        return content.use;
+    }
+
     /** Returns the traffic that it measured between ranks. */
     public ImmutableList<Link> links() {
         return content.facts.links;
@@ -125,10 +146,10 @@ public final class RankData implements Serializable {
     }
 
     /**
-     * Returns the rank with some more of its kernels taken for communication. It must have been read with {@link
+     * Returns the rank with some more of its kernels taken for calls, of the kind that a function gives for their name. It must have been read with {@link
      * Needs.Part#KERNELS}, and then keeps only what {@code needs} asks for.
      */
-    public RankData withCommunication(Predicate<String> kernels, Needs needs) {
+    public RankData withCommunication(Function<String, Optional<CallKind>> kernels, Needs needs) {
         return new RankData(origin, warnings, CaptureWindows.reclassify(this, kernels, needs));
     }
 

@@ -32,6 +32,9 @@ public final class RankRecorder {
     private final Needs needs;
     private final boolean keepsCalls;
     private final boolean keepsKernels;
+    private final boolean keepsRuntime;
+    private final boolean keepsSlices;
+    private final boolean keepsOperators;
     private final Recording recording;
     private final List<String> warnings = new ArrayList<>();
     private int rank = -1;
@@ -48,7 +51,10 @@ public final class RankRecorder {
     public RankRecorder(String source, Needs needs) {
         this.source = source;
         this.keepsCalls = needs.has(Needs.Part.CALLS);
-        this.keepsKernels = needs.has(Needs.Part.COMPUTE) || needs.has(Needs.Part.KERNELS);
+        this.keepsKernels = needs.hasDeviceWork();
+        keepsRuntime = needs.hasRuntimeCalls();
+        keepsSlices = needs.has(Needs.Part.COMPUTE) || needs.has(Needs.Part.DEVICE_USE);
+        keepsOperators = needs.has(Needs.Part.OPERATORS);
         this.needs = needs;
         this.recording = new Recording(source);
     }
@@ -199,7 +205,7 @@ public final class RankRecorder {
     @CanIgnoreReturnValue
     public RankRecorder runtimeCall(String name, long thread, long correlation, long start, long end) {
         if (accept(keepsCalls || keepsKernels, start, end)) {
-            int row = needs.has(Needs.Part.KERNELS) || (keepsKernels && SliceLog.blocks(name, start, end))
+            int row = keepsRuntime || (keepsKernels && SliceLog.blocks(name, start, end))
                     ? recording.slices.add(Slices.Category.RUNTIME, name, new Track.HostThread(thread), start, end, -1)
                     : -1;
             recording.linker.add(correlation, thread, start, row, name.contains("GraphLaunch"));
@@ -306,7 +312,10 @@ public final class RankRecorder {
     @CanIgnoreReturnValue
     private RankRecorder slice(
             Slices.Category category, String name, long thread, long start, long end, long sequence) {
-        if (accept(SliceLog.isWanted(needs, category, name), start, end)) {
+        if (accept(
+                keepsSlices || (keepsOperators && category != Slices.Category.RANGE) || needs.hasSlice(name),
+                start,
+                end)) {
             recording.slices.add(category, name, new Track.HostThread(thread), start, end, sequence);
         }
         return this;

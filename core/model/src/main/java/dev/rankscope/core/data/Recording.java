@@ -59,10 +59,9 @@ final class Recording {
                 .sorted(Comparator.comparingLong(Step::start))
                 .collect(toImmutableList());
         SliceLog.Digest host = slices.digest(needs, marked, origin, onCpu);
-        CallLog all = new CallLog();
+        CallLog all = needs.has(Needs.Part.CALLS) ? calls.copy() : new CallLog();
         int kernelless = 0;
         if (needs.has(Needs.Part.CALLS)) {
-            all = calls.copy();
             kernelless = kernelCalls.addTo(
                     all,
                     kernels.communication(),
@@ -70,16 +69,25 @@ final class Recording {
                     name -> groups.containsKey(name) && groups.get(name).ranks().size() == 1,
                     warnings);
         }
+
+        Calls built = all.build(marked, origin, linker, host.keptRow());
+        Intervals windows = Intervals.union(first <= last ? 1 : 0, i -> first + origin, i -> last + origin);
         return new RankData.Content(
                 ImmutableList.copyOf(groups.values()),
                 marked,
-                Intervals.union(first <= last ? 1 : 0, i -> first + origin, i -> last + origin),
-                all.build(marked, origin, linker, host.keptRow()),
+                windows,
+                built,
                 new Compute(
                         kernels.digest(needs.has(Needs.Part.COMPUTE), marked, workloadOf(marked), origin, linker),
                         host.host()),
-                kernels.table(needs.has(Needs.Part.KERNELS), origin, linker, host.keptRow()),
+                kernels.table(
+                        needs.has(Needs.Part.KERNELS) || needs.has(Needs.Part.LAUNCHES),
+                        origin,
+                        linker,
+                        host.keptRow()),
                 host.slices(),
+                needs.has(Needs.Part.LAUNCHES) || marked.isEmpty() ? Workload.of(workload, origin) : Workload.NONE,
+                slices.deviceUse(needs, kernels, all, linker, marked, windows, origin),
                 new RankData.Facts(
                         ImmutableList.copyOf(links),
                         ImmutableMap.copyOf(transits),

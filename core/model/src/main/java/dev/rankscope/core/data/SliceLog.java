@@ -9,6 +9,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Host slices in the order in which a reader met them. Nesting is worked out once all are in. */
 final class SliceLog {
@@ -16,6 +17,7 @@ final class SliceLog {
     private static final long BLOCKING_NANOS = 100_000;
 
     private final EventLog log;
+    private @Nullable Nesting nested;
     private final LongArrayList sequence = new LongArrayList();
 
     /**
@@ -29,12 +31,6 @@ final class SliceLog {
 
     SliceLog(String source) {
         log = new EventLog(source);
-    }
-
-    static boolean isWanted(Needs needs, Slices.Category category, String name) {
-        return needs.has(Needs.Part.COMPUTE)
-                || (category != Slices.Category.RANGE && needs.has(Needs.Part.OPERATORS))
-                || needs.hasSlice(name);
     }
 
     /** Allocating is slow too, but it is the host's own work. */
@@ -65,7 +61,9 @@ final class SliceLog {
     }
 
     Digest digest(Needs needs, List<Step> steps, long origin, boolean onCpu) {
-        Nesting nesting = new Nesting(log);
+        // A second digest of the same slices need not sort them again.
+        Nesting nesting = nested != null && nested.order.length == log.size() ? nested : new Nesting(log);
+        nested = needs.has(Needs.Part.DEVICE_USE) && !needs.covers(DeviceUse.TIMELINE) ? nesting : null;
         boolean compute = needs.has(Needs.Part.COMPUTE);
         int[] keptRow = new int[log.size()];
         return new Digest(
@@ -147,5 +145,28 @@ final class SliceLog {
                 .filter(i -> isOperator(i) && !excluded.get(i))
                 .toArray();
         return union(working, origin);
+    }
+
+    /** Digests where the device's time went, unless that was not asked for or can be worked out later from what is kept. */
+    @Nullable
+    DeviceUse deviceUse(
+            Needs needs,
+            KernelLog kernels,
+            CallLog calls,
+            LaunchLinker linker,
+            List<Step> steps,
+            Intervals windows,
+            long origin) {
+        if (!needs.has(Needs.Part.DEVICE_USE) || needs.covers(DeviceUse.TIMELINE)) {
+            return null;
+        }
+        Digest every = digest(DeviceUse.TIMELINE, steps, origin, false);
+        return new DeviceSweep(
+                        kernels.table(true, origin, linker, every.keptRow),
+                        every.slices,
+                        calls.build(steps, origin, linker, every.keptRow),
+                        steps,
+                        windows)
+                .run();
     }
 }

@@ -13,6 +13,7 @@ import dev.rankscope.core.internal.Ids;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 
@@ -46,6 +47,17 @@ public final class Totals implements Serializable {
         name = from.name.toArray();
         step = from.step.toArray();
         cells = from.cells.toArray();
+    }
+
+    /** Returns the share of some totals' time that is in the given names; 1 if there is none at all. */
+    public static double share(Map<String, Total> totals, Set<String> names) {
+        long all = 0;
+        long shared = 0;
+        for (Map.Entry<String, Total> total : totals.entrySet()) {
+            all += total.getValue().sum;
+            shared += names.contains(total.getKey()) ? total.getValue().sum : 0;
+        }
+        return all == 0 ? 1 : (double) shared / all;
     }
 
     /** Returns whether nothing was recorded. */

@@ -1,10 +1,12 @@
 package dev.rankscope.core.internal;
 
 import dev.rankscope.core.Progress;
+import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Ranks;
-import java.util.Set;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** What one call of an analysis works with: a profile's data, and one set of threads that ends with the call. */
@@ -31,8 +33,8 @@ public final class AnalysisContext {
     }
 
     /** Returns another reading of the same profile, with some kernels as communication. It is read when it is first used. */
-    public ProfileCache withCommunication(Set<String> kernels) {
-        return cache.withCommunication(kernels::contains);
+    public ProfileCache withCommunication(Map<String, CallKind> kernels) {
+        return cache.withCommunication(name -> Optional.ofNullable(kernels.get(name)));
     }
 
     public AnalysisContext on(ProfileCache other) {

@@ -1,5 +1,6 @@
 package dev.rankscope.core.internal;
 
+import com.google.common.base.Ascii;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.InputException;
 import java.io.IOException;
@@ -19,7 +20,7 @@ public final class AtomicFile {
 
     private AtomicFile() {}
 
-    /** Writes or replaces a file that the caller named. A symbolic link is followed, and stays. */
+    /** Writes or replaces a file that the caller named, gzipped if the name says so. A symbolic link is followed, and stays. */
     @CanIgnoreReturnValue
     public static Path write(Path file, Collection<Path> inputs, Content content) {
         try {
@@ -34,7 +35,10 @@ public final class AtomicFile {
                 target = file.toRealPath();
             }
             try (Drafts drafts = new Drafts(target.resolveSibling(""))) {
-                Files.move(drafts.write(content), target, StandardCopyOption.ATOMIC_MOVE);
+                Files.move(
+                        drafts.write(content, Ascii.toLowerCase(file.toString()).endsWith(".gz")),
+                        target,
+                        StandardCopyOption.ATOMIC_MOVE);
             }
             return file;
         } catch (IOException e) {

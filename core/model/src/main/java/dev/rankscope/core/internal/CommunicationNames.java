@@ -36,6 +36,7 @@ public final class CommunicationNames {
 
     private static final Pattern TYPE =
             Pattern.compile("(?i)all_?reduce|all_?gather|reduce_?scatter|broadcast|sendrecv|all_?to_?all|barrier");
+    private static final Pattern SEND_OR_RECEIVE = Pattern.compile("(?i)(?<![a-z])(?:send|recv|p2p)(?![a-z])");
     private static final Pattern FUNCTION = Pattern.compile("(\\w+)\\s*(?:[<(]|$)");
     private static final Pattern HOST_SLICE = Pattern.compile("gloo:|nccl:|_?c10d|record_param_comms|Hccl");
 
@@ -74,6 +75,9 @@ public final class CommunicationNames {
             return CallKind.of(type.group());
         } else if (isNccl(kernel)) {
             return kernel.contains("_Reduce") ? CallKind.of("reduce") : CallKind.UNKNOWN;
+        }
+        if (SEND_OR_RECEIVE.matcher(head(kernel)).find()) {
+            return CallKind.of("batchSendRecv");
         }
         Matcher function = FUNCTION.matcher(head(kernel));
         return kernel.contains("cross_device_reduce")

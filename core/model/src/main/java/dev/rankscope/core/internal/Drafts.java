@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.GZIPOutputStream;
 
 /**
  * Files that are written in a folder under temporary names, to be moved into place once complete. Closing removes
@@ -57,13 +58,23 @@ public final class Drafts implements AutoCloseable {
 
     /** Writes a draft as UTF-8, and returns its path. */
     public Path write(AtomicFile.Content content) throws IOException {
+        return write(content, false);
+    }
+
+    /** Writes a draft as UTF-8, gzipped or not, and returns its path. */
+    public Path write(AtomicFile.Content content, boolean gzipped) throws IOException {
         Path draft = folder.resolve(
                 prefix + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()) + ".tmp");
         // Unlike Files.newOutputStream, a channel stops at an interrupt, so that Ctrl-C need not wait for a large
         // table.
         try (FileChannel channel = FileChannel.open(draft, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
                 Writer out = new BufferedWriter(
-                        new OutputStreamWriter(Channels.newOutputStream(channel), UTF_8), BUFFER_CHARS)) {
+                        new OutputStreamWriter(
+                                gzipped
+                                        ? new GZIPOutputStream(Channels.newOutputStream(channel), BUFFER_CHARS)
+                                        : Channels.newOutputStream(channel),
+                                UTF_8),
+                        BUFFER_CHARS)) {
             written.add(draft);
             content.writeTo(out);
         } catch (IOException | UncheckedIOException e) {

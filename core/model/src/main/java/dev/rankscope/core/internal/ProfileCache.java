@@ -3,6 +3,7 @@ package dev.rankscope.core.internal;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.Lists;
+import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Capture;
 import dev.rankscope.core.data.CaptureSource;
 import dev.rankscope.core.data.Needs;
@@ -11,10 +12,10 @@ import dev.rankscope.core.data.Ranks;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,13 +39,15 @@ public final class ProfileCache {
         return name;
     }
 
-    /** Returns the cache of the same captures, with the kernels whose names pass a test taken for communication. */
-    public ProfileCache withCommunication(Predicate<String> kernels) {
+    /** Returns the cache of the same captures, with some kernels taken for the calls that a function gives for their names. */
+    public ProfileCache withCommunication(Function<String, Optional<CallKind>> kernels) {
         return new ProfileCache(
                 name,
                 captures,
                 (chosen, needs) -> Lists.transform(
-                        source.read(chosen, needs.and(Needs.of(Needs.Part.KERNELS))),
+                        source.read(
+                                chosen,
+                                needs.and(needs.has(Needs.Part.DEVICE_USE) ? Needs.ALL : Needs.of(Needs.Part.KERNELS))),
                         outcome -> new Capture.Outcome(
                                 outcome.ranks().stream()
                                         .map(rank -> rank.withCommunication(kernels, needs))

@@ -221,7 +221,8 @@ final class CallMatcher {
                     + " had to be inferred from end times: " + Text.some(found) + ".");
         }
         if (partial > 0) {
-            warnings.add("Left out " + Text.count(partial, "collective") + " in group " + Text.some(incomplete)
+            warnings.add("Left out " + Text.count(partial, "collective")
+                    + (incomplete.size() == 1 ? " in group " : " in groups ") + Text.some(incomplete)
                     + " with no record on " + Text.numbered("rank", global(ranks, lacking)) + ".");
         }
         if (!renumbered.isEmpty()) {

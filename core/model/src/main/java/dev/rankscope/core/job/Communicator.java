@@ -42,4 +42,9 @@ public final class Communicator {
     public String label() {
         return role.isEmpty() ? name : name + " (" + role + ")";
     }
+
+    /** Returns how many members it has: those declared, or else those seen. */
+    public int size() {
+        return declared.isEmpty() ? callers.size() : declared.size();
+    }
 }

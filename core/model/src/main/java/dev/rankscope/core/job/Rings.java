@@ -13,6 +13,9 @@ final class Rings {
     private static final Pattern ROLE =
             Pattern.compile("(?i)(?:.*[_ -])?(?:cp|sp|ep|tp|ring|context|sequence|expert|tensor)(?:[_ -].*)?");
 
+    /** Share of the busiest member's calls that each member of a ring makes. A pipeline's ends make about half. */
+    private static final double LIKE_COUNTS = 0.8;
+
     private Rings() {}
 
     /** A member's sends and receives in a group: how many there are, and whether a step's first send needs no receive before it. */
@@ -34,7 +37,12 @@ final class Rings {
         return habits.size() > 1
                 && (habits.stream().noneMatch(Habit::batchesOnly)
                         || (habits.size() > 2
-                                && habits.stream().map(Habit::calls).distinct().count() == 1));
+                                && habits.stream().mapToInt(Habit::calls).min().orElse(0)
+                                        > LIKE_COUNTS
+                                                * habits.stream()
+                                                        .mapToInt(Habit::calls)
+                                                        .max()
+                                                        .orElse(0)));
     }
 
     private static Habit habit(Calls calls, IntPredicate inGroup) {

@@ -5,11 +5,13 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Multiset;
 import com.google.common.primitives.Ints;
+import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.Group;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.internal.Ids;
 import dev.rankscope.core.internal.UnionFind;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -27,6 +29,9 @@ public final class Topology {
 
     /** Stages differ a little by design, so one counts as heavy only from this share more work than a usual one. */
     public static final double HEAVY_STAGE = 0.08;
+
+    /** Share of its kernel time that a rank spends in kernels which a peer runs too. Sizes change the choice of some. */
+    public static final double SHARED_KERNELS = 0.45;
 
     private static final Pattern PIPELINE_ROLE = Pattern.compile("(?i)(mesh_)?pp|pipeline.*");
 
@@ -50,9 +55,12 @@ public final class Topology {
         Set<Communicator> collective = new LinkedHashSet<>();
         Set<Communicator> chains = new LinkedHashSet<>();
         for (int position = 0; position < ranks.size(); position++) {
+            BitSet launched = launchedKinds(ranks.get(position).calls());
             for (int kind = 0; kind < groups[position].length; kind++) {
-                (ranks.get(position).calls().kinds().get(kind).pointToPoint() ? chains : collective)
-                        .add(groups[position][kind]);
+                if (launched.get(kind)) {
+                    (ranks.get(position).calls().kinds().get(kind).pointToPoint() ? chains : collective)
+                            .add(groups[position][kind]);
+                }
             }
         }
         List<Communicator> rings = chains.stream()
@@ -173,5 +181,19 @@ public final class Topology {
     /** Returns whether some of these ranks are on different machines. */
     public boolean crossesHosts(Collection<Integer> positions) {
         return positions.stream().map(this::host).distinct().limit(2).count() > 1;
+    }
+
+    /** Calls from before the capture have no description, so kinds that only they have say nothing of the layout. */
+    private static BitSet launchedKinds(Calls calls) {
+        BitSet kinds = new BitSet();
+        int first = IntStream.range(0, calls.size())
+                .filter(call -> calls.launch(call) < calls.start(call))
+                .findFirst()
+                .orElse(0);
+        for (int call = first, missing = calls.kinds().size(); call < calls.size() && missing > 0; call++) {
+            missing -= kinds.get(calls.kindIndex(call)) ? 0 : 1;
+            kinds.set(calls.kindIndex(call));
+        }
+        return kinds;
     }
 }

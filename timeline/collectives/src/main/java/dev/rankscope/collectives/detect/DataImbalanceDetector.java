@@ -1,17 +1,22 @@
 package dev.rankscope.collectives.detect;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
+import dev.rankscope.collectives.Confidence;
 import dev.rankscope.collectives.measure.Evidence;
 import dev.rankscope.collectives.measure.Measure;
 import dev.rankscope.collectives.measure.PeerGroup;
 import dev.rankscope.collectives.measure.Samples;
 import dev.rankscope.collectives.measure.StepTimes;
 import dev.rankscope.collectives.measure.Thresholds;
+import dev.rankscope.collectives.measure.WorkShares;
 import dev.rankscope.collectives.whatif.Evening;
 import dev.rankscope.collectives.whatif.Intervention;
 import dev.rankscope.core.FindingKind;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Finds work that varies from rank to rank, as it does with sequence lengths. No machine is at fault. */
@@ -24,7 +29,9 @@ final class DataImbalanceDetector implements Detector {
                 .filter(group ->
                         variation(group) > least && !earlier.accountedFor().containsAll(group.ranks()))
                 .toList();
-        if (varying.isEmpty() || times.isObscured()) {
+        if (varying.isEmpty()
+                || times.isObscured()
+                || earlier.suspects().stream().anyMatch(suspect -> suspect.seen() instanceof Observation.VaryingWork)) {
             return Outcome.CLEAR;
         }
         double delay = varying.stream()
@@ -40,7 +47,8 @@ final class DataImbalanceDetector implements Detector {
                                 .global(varying.stream()
                                         .filter(DataImbalanceDetector::hasSizes)
                                         .flatMap(group -> group.alwaysBusier().stream())
-                                        .toList())),
+                                        .toList()),
+                        varying.get(0).shares().map(WorkShares::elasticity).orElse(1.0)),
                 evidence.job()
                         .global(varying.stream()
                                 .flatMap(group -> group.ranks().stream())
@@ -92,5 +100,28 @@ final class DataImbalanceDetector implements Detector {
         StepTimes times = group.times();
         return times.recorded() != StepTimes.Recorded.OPERATORS
                 || times.mean(Measure.BUSY, group.rank(0)) > times.mean(Measure.OWN, group.rank(0)) / 2;
+    }
+
+    /** Reports ranks that seemed slow, and whose shapes show that they have more work. */
+    static Outcome shownByShapes(Evidence evidence, List<Slowdown> busier) {
+        List<Integer> ranks = Lists.transform(busier, Slowdown::rank);
+        return busier.stream()
+                .max(Comparator.comparingDouble(Slowdown::delay))
+                .map(worst -> Outcome.found(new Suspect(
+                                FindingKind.DATA_IMBALANCE,
+                                new Observation.VaryingWork(
+                                        worst.excess() / worst.group().busy().level(),
+                                        worst.delay(),
+                                        evidence.job().global(ranks),
+                                        1),
+                                evidence.job().global(ranks),
+                                Suspect.allSteps(evidence.times()),
+                                Confidence.CONFIRMED,
+                                Optional.of(Intervention.of(
+                                        Lists.transform(evidence.peers(), group -> Evening.work(group, Set.of())))),
+                                worst.delay(),
+                                ImmutableSet.copyOf(ranks)))
+                        .accountingFor(ranks))
+                .orElse(Outcome.CLEAR);
     }
 }

@@ -16,6 +16,7 @@ public interface Detector {
                 new ExpertImbalanceDetector(),
                 new DataImbalanceDetector(),
                 new SlowLinkDetector(),
+                new SlowPairDetector(),
                 new AbsentRankDetector(),
                 new RegressionDetector(),
                 new BlindSpotDetector(),

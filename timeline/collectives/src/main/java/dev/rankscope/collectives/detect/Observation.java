@@ -5,8 +5,8 @@ import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.primitives.ImmutableDoubleArray;
 import dev.rankscope.collectives.Cause;
 import dev.rankscope.collectives.measure.BaselineChanges;
-import dev.rankscope.collectives.measure.Differences;
 import dev.rankscope.collectives.measure.MeasuredLinks;
+import dev.rankscope.core.internal.Differences;
 import dev.rankscope.core.job.Communicator;
 import java.util.Optional;
 import java.util.OptionalDouble;
@@ -44,8 +44,9 @@ public sealed interface Observation {
     record HeavyStages(ImmutableList<Integer> stages, double share, ImmutableDoubleArray work, boolean alone)
             implements Observation {}
 
-    /** Work deviates by {@code share} from rank to rank, and a step's busiest rank is {@code excess} above the mean. */
-    record VaryingWork(double share, double excess, ImmutableSortedSet<Integer> alwaysBusier) implements Observation {}
+    /** Work deviates by {@code share} from rank to rank, and a step's busiest rank is {@code excess} above the mean. Time grows by {@code elasticity} times the share by which sizes do. */
+    record VaryingWork(double share, double excess, ImmutableSortedSet<Integer> alwaysBusier, double elasticity)
+            implements Observation {}
 
     /** Ranks wait for data in turn, and the one that waits longest in a step does so {@code excess} longer than the mean. */
     record VaryingInput(double excess) implements Observation {}

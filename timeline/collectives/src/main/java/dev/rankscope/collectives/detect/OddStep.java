@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** A step in which a peer took far longer than both its peers and its own habit. */
 record OddStep(PeerGroup group, int peer, int step, double excess) {
@@ -21,7 +22,10 @@ record OddStep(PeerGroup group, int peer, int step, double excess) {
             int who = peer;
             if (!accountedFor.contains(group.rank(peer))) {
                 double[] excess = group.steady().bySteps(peer);
+                double[] busy = group.busy().bySteps(peer);
                 group.outliers(peer).stream()
+                        .filter(step -> 2 * group.contention(who, IntStream.of(step)) < excess[step]
+                                || 2 * busy[step] < excess[step])
                         .forEach(step -> byPeer.computeIfAbsent(who, none -> new ArrayList<>())
                                 .add(new OddStep(group, who, step, excess[step])));
             }

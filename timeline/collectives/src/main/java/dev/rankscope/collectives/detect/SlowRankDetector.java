@@ -10,6 +10,7 @@ import dev.rankscope.collectives.measure.PeerGroup;
 import dev.rankscope.collectives.measure.Samples;
 import dev.rankscope.collectives.measure.StepTimes;
 import dev.rankscope.collectives.measure.Thresholds;
+import dev.rankscope.collectives.measure.WorkShares;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -24,6 +25,9 @@ final class SlowRankDetector implements Detector {
     public Outcome detect(Evidence evidence, Outcome earlier) {
         List<Slowdown> slow = new ArrayList<>();
         List<Integer> waiting = new ArrayList<>();
+        List<Integer> victims = new ArrayList<>();
+        List<Slowdown> busier = new ArrayList<>();
+        List<Slowdown> routed = new ArrayList<>();
         boolean obscured = evidence.times().isObscured();
         for (PeerGroup group : evidence.peers()) {
             Lateness lateness = new Lateness(group);
@@ -32,7 +36,13 @@ final class SlowRankDetector implements Detector {
             for (int peer = 0; peer < group.size(); peer++) {
                 lasting(group, peer, anySlower).ifPresent(one -> {
                     settled.add(one.rank());
-                    if (isMeasured(one) || (lateness.isLate(one) && !standsAtBarriers(one))) {
+                    if (isContention(one)) {
+                        victims.add(one.rank());
+                    } else if (ExpertImbalanceDetector.looksLikeOne(one)) {
+                        routed.add(one);
+                    } else if (hasMoreWork(one)) {
+                        busier.add(one);
+                    } else if (isMeasured(one) || (lateness.isLate(one) && !standsAtBarriers(one))) {
                         slow.add(one);
                     } else {
                         waiting.add(one.rank());
@@ -57,7 +67,34 @@ final class SlowRankDetector implements Detector {
                                         evidence.job().global(waiting))))
                 .accountingFor(waiting)
                 .accountingFor(blurred)
+                .accountingFor(victims)
+                .and(DataImbalanceDetector.shownByShapes(evidence, busier))
+                .and(ExpertImbalanceDetector.shownByKernels(evidence, routed))
                 .accountingFor(Lists.transform(slow, Slowdown::rank));
+    }
+
+    private static boolean isContention(Slowdown one) {
+        return one.why().cause() == Cause.KERNELS
+                && one.group().contention(one.peer(), one.steps().stream())
+                        > Math.max(one.excess() / 2, one.excess() - one.group().floor());
+    }
+
+    /** Shapes that were not used to share out the work, for lack of steps or beside experts, can still excuse a rank. */
+    private static boolean hasMoreWork(Slowdown one) {
+        PeerGroup group = one.group();
+        if ((one.why().cause() != Cause.KERNELS && one.why().cause() != Cause.OPERATORS)
+                || group.shares()
+                        .filter(shares -> shares.source() != WorkShares.Source.EXPERTS)
+                        .isPresent()) {
+            return false;
+        }
+        double usual = Samples.median(group.normalRanks(one.peer()).stream()
+                .mapToDouble(group.times()::workload)
+                .toArray());
+        return group.times().workload(one.rank()) / usual - 1
+                > (one.excess() + group.extraWork(one.peer()))
+                        / 2
+                        / group.busy().level();
     }
 
     /** An idle device may be waiting in a call that the profiler missed, and estimated own time may hold waiting. */
@@ -99,6 +136,7 @@ final class SlowRankDetector implements Detector {
     /** In a single step a pause is a stall, since nothing says that it comes again. */
     private static boolean isMoreThanAPause(Slowdown one) {
         return one.why().cause() == Cause.KERNELS
+                || one.why().cause() == Cause.OPERATORS
                 || one.group().isSlowThroughout(one.peer(), one.steps().nextSetBit(0));
     }
 

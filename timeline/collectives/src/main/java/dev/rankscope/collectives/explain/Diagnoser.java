@@ -21,6 +21,7 @@ import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.Verdict;
+import dev.rankscope.core.internal.Differences;
 import dev.rankscope.core.internal.Workers;
 import java.time.Duration;
 import java.util.Comparator;
@@ -82,6 +83,7 @@ public final class Diagnoser {
         Result.Builder result = evidence.job()
                 .result(summary
                         + (verdict == Verdict.INCONCLUSIVE ? "" : VerdictText.oneStep(evidence))
+                        + (faults.stream().anyMatch(Fault::isCulprit) ? "" : VerdictText.idleDevices(evidence))
                         + VerdictText.baseline(evidence))
                 .verdict(verdict)
                 .findings(Lists.transform(faults, Fault::finding))
@@ -143,12 +145,15 @@ public final class Diagnoser {
     }
 
     private static Table table(BaselineChanges changes) {
-        return Table.of("baseline_changes", "Changes since the baseline, per step on a typical rank", changes.changes())
-                .column("kind", change -> change.name().sort())
-                .column("name", change -> change.name().name())
-                .duration("baselineNs", change -> Math.round(change.reference()))
-                .duration("currentNs", change -> Math.round(change.current()))
-                .duration("changeNs", change -> Math.round(change.growth()))
+        return Differences.columns(
+                        Table.of(
+                                        "baseline_changes",
+                                        "Changes since the baseline, per step on a typical rank",
+                                        changes.changes())
+                                .column("kind", change -> change.name().sort())
+                                .column("name", change -> change.name().name()),
+                        "baseline",
+                        "current")
                 .build();
     }
 }

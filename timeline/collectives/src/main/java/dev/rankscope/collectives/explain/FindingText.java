@@ -7,14 +7,16 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import dev.rankscope.collectives.Cause;
+import dev.rankscope.collectives.Confidence;
 import dev.rankscope.collectives.Fault;
 import dev.rankscope.collectives.detect.Observation;
 import dev.rankscope.collectives.detect.Suspect;
-import dev.rankscope.collectives.measure.Differences;
 import dev.rankscope.collectives.measure.MeasuredLinks;
 import dev.rankscope.collectives.measure.StepTimes;
+import dev.rankscope.collectives.measure.Thresholds;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.FindingKind;
+import dev.rankscope.core.internal.Differences;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.job.Communicator;
 import java.time.Duration;
@@ -63,12 +65,10 @@ final class FindingText {
         Finding finding = text.finding().withDetail("victims", victims).withDetail("through", groups);
         if (!victims.isEmpty()) {
             finding = finding.withEvidence(
-                    "It holds up " + Text.numbered("rank", victims) + ", through group " + labels(through) + ".");
+                    "It holds up " + Text.numbered("rank", victims) + ", through " + labels(through) + ".");
         }
         if (saving.isPresent() && joint.isPresent()) {
-            finding = finding.withEvidence(
-                    "Fixing it saves " + Text.duration(saving.get().toNanos()) + " per step alone, and "
-                            + Text.duration(joint.get().toNanos()) + " together with the others.");
+            finding = finding.withDetail(Finding.SAVED_TOGETHER, joint.get().toNanos());
         }
         return new Fault(
                 suspect.kind(),
@@ -88,7 +88,7 @@ final class FindingText {
     }
 
     private static String labels(List<Communicator> groups) {
-        return Text.some(Lists.transform(groups, Communicator::label));
+        return (groups.size() == 1 ? "group " : "groups ") + Text.some(Lists.transform(groups, Communicator::label));
     }
 
     private Finding finding() {
@@ -109,7 +109,10 @@ final class FindingText {
                             + " longer for data than the mean.");
         } else if (seen instanceof Observation.HotExperts experts) {
             return start(
-                            "Experts are unevenly loaded: all-to-alls bring more tokens to " + ranks() + ".",
+                            suspect.confidence() == Confidence.CONFIRMED
+                                    ? "Experts are unevenly loaded: all-to-alls bring more tokens to " + ranks() + "."
+                                    : "Experts seem unevenly loaded: only some kernels take longer on " + ranks()
+                                            + ", where a slow device would slow all.",
                             "Raise the weight of the load-balancing loss, cap the experts' capacity, or place the busy experts apart. No machine is at fault.")
                     .withEvidence("The busiest rank of each layer works " + time(experts.excess()) + " per step ("
                             + Text.percent(experts.share()) + ") on tokens beyond its share.");
@@ -149,7 +152,8 @@ final class FindingText {
                 ? finding
                 : finding.withEvidence(grown.stream()
                         .limit(LISTED_NAMES)
-                        .map(change -> name.apply(change.name()) + " +" + time(change.growth()))
+                        .map(change ->
+                                name.apply(change.name()) + " +" + time(change.growth()) + " (" + change.reason() + ")")
                         .collect(Collectors.joining("; ", "What grew, per step: ", ".")));
     }
 
@@ -241,7 +245,7 @@ final class FindingText {
     }
 
     private Finding varyingWork(Observation.VaryingWork work) {
-        return start(
+        Finding finding = start(
                         "Work varies by " + Text.percent(work.share())
                                 + " from rank to rank"
                                 + (!work.alwaysBusier().isEmpty()
@@ -252,6 +256,11 @@ final class FindingText {
                                                 : "."),
                         "Balance tokens across ranks, by packing sequences or batching them by length. No machine is at fault.")
                 .withEvidence("A step's busiest rank works " + time(work.excess()) + " longer than the mean.");
+        return work.alwaysBusier().isEmpty() || work.elasticity() < Thresholds.STEEP_WORK
+                ? finding
+                : finding.withEvidence(
+                        "Time grows " + Text.number(Math.rint(10 * work.elasticity()) / 10)
+                                + " times as fast as the sizes do. Attention can do that, but so can a device that is slow as well; give the rank another's data to tell.");
     }
 
     private Finding uneven(Observation.Uneven uneven) {
@@ -267,7 +276,7 @@ final class FindingText {
 
     private Finding slowGroups(Observation.SlowGroups slow) {
         Finding finding = start(
-                        "Transfers in group " + labels(slow.groups()) + " take "
+                        "Transfers in " + labels(slow.groups()) + " take "
                                 + Text.number(Math.rint(10 + 10 * slow.extra() / Math.max(1, slow.expected())) / 10)
                                 + " times as long as in like groups; the link is at " + candidates() + ".",
                         LINK_REMEDY)

@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import dev.rankscope.collectives.detect.Outcome;
 import dev.rankscope.collectives.detect.Suspect;
 import dev.rankscope.collectives.measure.StepTimes;
+import dev.rankscope.collectives.measure.Thresholds;
 import dev.rankscope.collectives.whatif.Intervention;
 import dev.rankscope.collectives.whatif.Savings;
 import dev.rankscope.core.FindingKind;
@@ -24,10 +25,15 @@ final class Prices {
     private final ImmutableList<Suspect> suspects;
     private final Optional<Savings> savings;
     private final boolean kernelless;
+    private final boolean guessed;
 
     /** Takes the suspects by falling delay. */
     Prices(Workers workers, StepTimes times, ImmutableList<Suspect> suspects, Outcome outcome) {
         this.suspects = suspects;
+        guessed = times.job().topology().depth() == 0
+                && times.job().ranks().stream()
+                        .anyMatch(rank -> rank.calls().kinds().stream()
+                                .anyMatch(kind -> kind.group().isEmpty()));
         kernelless = times.job().ranks().stream().anyMatch(rank -> rank.kernellessCalls() > 0);
         if (suspects.isEmpty()
                 || kernelless
@@ -59,7 +65,7 @@ final class Prices {
     }
 
     private Optional<Savings> believed() {
-        return savings.filter(replay -> replay.flaw().isEmpty());
+        return savings.filter(replay -> replay.flaw().isEmpty() && !isImplausible(replay));
     }
 
     /** Returns why there are suspects but no savings. */
@@ -70,6 +76,9 @@ final class Prices {
                                     ? "some calls launched no kernel, and cannot be replayed"
                                     : "it is not known how long the absent rank holds up the others")
                     .filter(reason -> !suspects.isEmpty());
+        }
+        if (savings.get().flaw().isEmpty() && isImplausible(savings.get())) {
+            return Optional.of("the calls name no group, and those that were inferred do not explain the waiting");
         }
         return savings.get().flaw().map(flaw -> switch (flaw) {
             case NO_COMPLETE_STEP -> "no step is complete on every rank";
@@ -92,7 +101,7 @@ final class Prices {
 
     Optional<Duration> joint() {
         // Fixes can get in each other's way in a replay, but one can always apply just the best of them.
-        return IntStream.rangeClosed(1, suspects.size() == 1 ? 1 : Math.min(suspects.size(), MOST_REPLAYS) + 1)
+        return IntStream.rangeClosed(1, jointChange())
                 .mapToObj(this::saving)
                 .flatMap(Optional::stream)
                 .max(Comparator.naturalOrder());
@@ -100,5 +109,17 @@ final class Prices {
 
     private Optional<Duration> saving(int change) {
         return believed().map(replay -> Duration.ofNanos(Math.round(replay.of(change))));
+    }
+
+    /** Where groups or partners are guessed, waiting can pass for transfer, and the replay then finds no gain in a clear fault. */
+    private boolean isImplausible(Savings replay) {
+        Suspect worst = suspects.get(0);
+        return guessed
+                && (worst.isCulprit() || worst.kind() == FindingKind.STALL)
+                && replay.of(jointChange()) < Thresholds.PLAUSIBLE_SAVING * worst.delay();
+    }
+
+    private int jointChange() {
+        return suspects.size() == 1 ? 1 : Math.min(suspects.size(), MOST_REPLAYS) + 1;
     }
 }

@@ -1,18 +1,19 @@
 package dev.rankscope.collectives.explain;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static com.google.common.collect.ImmutableSortedSet.toImmutableSortedSet;
 
 import dev.rankscope.collectives.Fault;
 import dev.rankscope.collectives.detect.Doubt;
 import dev.rankscope.collectives.measure.Evidence;
-import dev.rankscope.collectives.measure.StepRange;
+import dev.rankscope.collectives.measure.Measure;
+import dev.rankscope.collectives.measure.Samples;
 import dev.rankscope.collectives.measure.StepTimes;
+import dev.rankscope.collectives.measure.Thresholds;
 import dev.rankscope.core.internal.Text;
-import dev.rankscope.core.job.AlignedJob;
+import dev.rankscope.core.job.BaselineWarnings;
+import dev.rankscope.core.job.StepRange;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -32,7 +33,9 @@ final class VerdictText {
                 : culprits.size() + " of " + evidence.job().size() + " ranks " + (culprits.size() == 1 ? "is" : "are")
                         + " slow: " + Text.numbered("rank", culprits) + ".";
         return headline
-                + joint.map(saved -> " Fixing " + (priced == 1 ? "it" : "all " + priced + " findings") + " saves "
+                + joint.map(saved -> " Fixing "
+                                + (priced == 1 ? "it" : priced == 2 ? "both findings" : "all " + priced + " findings")
+                                + " saves "
                                 + Text.duration(saved.toNanos()) + " of a " + FindingText.time(stepTime) + " step ("
                                 + Text.percent(saved.toNanos() / stepTime) + ").")
                         .orElse("");
@@ -45,7 +48,9 @@ final class VerdictText {
                 && evidence.job().ranks().stream().allMatch(rank -> rank.links().isEmpty());
         return "No rank is slow" + (stalls ? ", apart from stalls that cost little" : "") + ". A lasting slowdown of "
                 + Text.percent(detectable) + " on any rank would have shown."
-                + (unlinked ? " No group has a like one, so a slow link would show only against a baseline." : "")
+                + (unlinked
+                        ? " No two groups make the same collectives, so a slow link in those would show only against a baseline."
+                        : "")
                 + (evidence.job().statesSize()
                         ? ""
                         : " The profile does not state the job's size, so check that no rank is missing.");
@@ -66,7 +71,10 @@ final class VerdictText {
                     case NO_CALLS -> "the profile has no communication calls; record device activity too";
                     case NO_STEPS ->
                         (evidence.range().equals(StepRange.ALL) ? "the profile" : "the chosen range")
-                                + " has no complete step";
+                                + " has no complete step"
+                                + (evidence.times().hasStandIns()
+                                        ? ": it marks none, and its ranks were cut off at different points of their work"
+                                        : "");
                     case KERNELLESS_CALLS -> "some calls launched no kernel, so the waiting in them cannot be measured";
                     case OVERLAP_WITHOUT_KERNELS ->
                         "communication runs beside compute that was not recorded; record kernels too";
@@ -94,8 +102,8 @@ final class VerdictText {
                     case NO_PEER ->
                         "nothing can be compared with " + ranks + ", for lack of a peer or of two complete steps";
                     case TOO_NOISY ->
-                        "steps vary so much that only a slowdown of " + Text.percent(doubt.amount())
-                                + " would show; profile more of them";
+                        "times vary so much that only a slowdown of " + Text.percent(doubt.amount())
+                                + " would show; profile more steps";
                     case ABSENT_RANKS ->
                         "no captured rank is slow, but all may be waiting for " + ranks + ", which the profile lacks";
                     case UNKNOWN_SIZE ->
@@ -123,7 +131,7 @@ final class VerdictText {
         if (evidence.times().recorded() == StepTimes.Recorded.SOME_KERNELS) {
             warnings.add("Only some ranks have kernels, so all are judged by their communication alone.");
         }
-        if (evidence.times().hasStandIns()) {
+        if (evidence.times().hasStandIns() && evidence.times().steps() > 0) {
             warnings.add("The profile marks no steps, so "
                     + (evidence.times().steps() == 1
                             ? "all of it is judged as one."
@@ -143,29 +151,19 @@ final class VerdictText {
                     + " lack calls, so they are left out of the diagnosis.");
         }
         prices.withheld().ifPresent(reason -> warnings.add("Savings are withheld, since " + reason + "."));
-        evidence.changes().ifPresent(changes -> {
-            AlignedJob good = changes.baseline().job();
-            differ("hardware", models(evidence.job()), models(good)).ifPresent(warnings::add);
-            differ("job's size", size(evidence.job()), size(good)).ifPresent(warnings::add);
-            good.warnings().forEach(warning -> warnings.add("Baseline: " + warning));
-        });
+        evidence.changes()
+                .ifPresent(changes -> warnings.addAll(BaselineWarnings.between(
+                        evidence.job(), changes.baseline().job())));
         return warnings;
     }
 
-    private static Optional<String> differ(String what, String current, String baseline) {
-        return current.isEmpty() || baseline.isEmpty() || current.equals(baseline)
-                ? Optional.empty()
-                : Optional.of("The " + what + " differs from the baseline's, which may explain any change: " + current
-                        + " against " + baseline + ".");
-    }
-
-    private static String models(AlignedJob job) {
-        return Text.some(job.ranks().stream()
-                .flatMap(rank -> rank.origin().deviceModel().stream())
-                .collect(toImmutableSortedSet(Comparator.naturalOrder())));
-    }
-
-    private static String size(AlignedJob job) {
-        return Text.count(job.size() + job.absent().size(), "rank");
+    /** Returns a pointer to the breakdown, with a space before it, if all devices idle much. Peers cannot show what they share. */
+    static String idleDevices(Evidence evidence) {
+        StepTimes times = evidence.times();
+        double share = Samples.median(
+                Samples.of(times.ranks(), rank -> times.mean(Measure.IDLE, rank) / times.mean(Measure.LENGTH, rank)));
+        return times.hasKernels() && share >= Thresholds.IDLE_DEVICES
+                ? " The devices idle " + Text.percent(share) + " of the time; a breakdown of device time shows why."
+                : "";
     }
 }

@@ -5,6 +5,7 @@ import com.google.common.collect.Maps;
 import dev.rankscope.core.data.Compute;
 import dev.rankscope.core.data.Step;
 import dev.rankscope.core.internal.CommunicationNames;
+import dev.rankscope.core.internal.Differences;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -33,11 +34,12 @@ public final class BaselineChanges {
         changes = Differences.between(sample(baseline), sample(current));
     }
 
-    private static List<Map<Part, Double>> sample(StepTimes times) {
-        List<Map<Part, Double>> ranks = new ArrayList<>();
+    private static List<Map<Part, Differences.Usage>> sample(StepTimes times) {
+        List<Map<Part, Differences.Usage>> ranks = new ArrayList<>();
         for (int rank = 0; rank < times.ranks(); rank += (times.ranks() / SAMPLED_RANKS) | 1) {
-            Map<Part, Double> parts =
-                    new HashMap<>(Map.of(OWN, Samples.trimmedMean(times.row(Measure.OWN, rank), Thresholds.STEP_TRIM)));
+            Map<Part, Differences.Usage> parts = new HashMap<>(Map.of(
+                    OWN,
+                    new Differences.Usage(1, Samples.trimmedMean(times.row(Measure.OWN, rank), Thresholds.STEP_TRIM))));
             times.perStep(rank, Compute::kernels, step -> true)
                     .forEach((name, time) -> parts.put(new Part("kernel", name), time));
             Maps.filterKeys(
@@ -51,7 +53,7 @@ public final class BaselineChanges {
     }
 
     /** Transfers come from the same steps as every other part. */
-    private static void addTransfers(StepTimes times, int rank, Map<Part, Double> parts) {
+    private static void addTransfers(StepTimes times, int rank, Map<Part, Differences.Usage> parts) {
         RankTimeline timeline = times.timeline(rank);
         int[] steps = IntStream.range(0, times.steps())
                 .filter(step -> times.has(rank, step))
@@ -65,8 +67,8 @@ public final class BaselineChanges {
                 if (transfer >= 0) {
                     parts.merge(
                             new Part(TRANSFER, timeline.calls().kind(call).type()),
-                            (double) transfer / steps.length,
-                            Double::sum);
+                            new Differences.Usage(1.0 / steps.length, (double) transfer / steps.length),
+                            Differences.Usage::plus);
                 }
             }
         }

@@ -6,6 +6,7 @@ import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.internal.Workers;
 import dev.rankscope.core.job.AlignedJob;
+import dev.rankscope.core.job.StepRange;
 import dev.rankscope.core.job.Topology;
 import java.util.List;
 import java.util.Optional;

@@ -7,6 +7,7 @@ import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Step;
 import dev.rankscope.core.internal.AnalysisContext;
 import dev.rankscope.core.job.AlignedJob;
+import dev.rankscope.core.job.StepRange;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;

@@ -10,6 +10,8 @@ public enum Measure {
     BUSY,
     /** The rest of its own time. */
     IDLE,
+    /** The part of its compute that ran beside a call. */
+    OVERLAPPED,
     /** The waiting that no call shows. */
     HIDDEN,
     /** The bytes of its calls. */

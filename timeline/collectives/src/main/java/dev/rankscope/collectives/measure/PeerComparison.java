@@ -8,6 +8,18 @@ public final class PeerComparison {
     /** Student's t is normal, for all purposes here, from this many degrees of freedom. */
     private static final int MANY_DEGREES = 200;
 
+    /** Factor by which a trimmed mean's variance exceeds a plain mean's, for normal noise. Principle. */
+    private static final double TRIMMED_VARIANCE = 1.05;
+
+    /** Degrees of freedom in one step-to-step change, since neighbouring changes share a step. Tuned. */
+    private static final double DEGREES_PER_CHANGE = 0.75;
+
+    /** Peers. The narrowest half of so few is about half as wide as their true quartiles, and is corrected for that. Principle. */
+    private static final double FEW_PEERS_BIAS = 4;
+
+    /** Factor on the noise that distances from the median give: the square root of 2 for a difference, and a fifth for its bias. Tuned. */
+    private static final double SPREAD_ALLOWANCE = 1.7;
+
     private final double[][] values;
     private final int peers;
     private final int steps;
@@ -49,9 +61,7 @@ public final class PeerComparison {
         noise = oneStep ? noiseAmong(Samples.sorted(means)) : noiseIn(changes);
         critical = Samples.critical(
                 Thresholds.FALSE_ALARM / ranks,
-                oneStep
-                        ? peers - 2
-                        : (int) Math.round(Thresholds.DEGREES_PER_CHANGE * changes.length * (peers - 1) / peers));
+                oneStep ? peers - 2 : (int) Math.round(DEGREES_PER_CHANGE * changes.length * (peers - 1) / peers));
 
         double highestNormal = Samples.quantile(means, Thresholds.REFERENCE_QUANTILE)
                 + Math.max(
@@ -82,7 +92,7 @@ public final class PeerComparison {
                 .mapToDouble(first -> half < 1 ? 0 : levels[first + half - 1] - levels[first])
                 .min()
                 .orElse(0);
-        return narrowest / Samples.QUARTILES_TO_SIGMA * (1 + Thresholds.FEW_PEERS_BIAS / levels.length);
+        return narrowest / Samples.QUARTILES_TO_SIGMA * (1 + FEW_PEERS_BIAS / levels.length);
     }
 
     /** Clipping keeps spikes out of the estimate. */
@@ -94,7 +104,7 @@ public final class PeerComparison {
             double distance = Samples.median(Samples.of(
                     peers * steps,
                     i -> Math.abs(values[i % peers][i / peers] - centre[i / peers] - middles[i % peers])));
-            scale = Math.min(scale, Thresholds.SPREAD_ALLOWANCE * Samples.MAD_TO_SIGMA * distance);
+            scale = Math.min(scale, SPREAD_ALLOWANCE * Samples.MAD_TO_SIGMA * distance);
             // A peer that is slow every other step moves the centre too. The steady ones then show the noise by
             // themselves.
             double steady = Samples.MAD_TO_SIGMA
@@ -156,7 +166,9 @@ public final class PeerComparison {
             return Double.NaN;
         }
         double least = Math.max(floor, Double.isNaN(spread) ? 0 : spread);
-        double obvious = Math.max(Thresholds.OBVIOUS_SLOWDOWN * level, Thresholds.OBVIOUS_SIGMAS * error);
+        double obvious = Math.max(
+                (onDevice ? Thresholds.ONE_STEP_FEW_PEERS : Thresholds.OBVIOUS_SLOWDOWN) * level,
+                Thresholds.OBVIOUS_SIGMAS * error);
         if (oneStep) {
             double share = !onDevice
                     ? Thresholds.ONE_STEP_ON_HOST
@@ -168,9 +180,7 @@ public final class PeerComparison {
 
     /** Returns the standard error of a peer's usual excess. */
     double error(int peer) {
-        return noise
-                * Math.sqrt(
-                        (Thresholds.TRIMMED_VARIANCE + 1.0 / Math.max(1, normalPeers)) / Samples.count(bySteps(peer)));
+        return noise * Math.sqrt((TRIMMED_VARIANCE + 1.0 / Math.max(1, normalPeers)) / Samples.count(bySteps(peer)));
     }
 
     /** Returns whether the peers have only one complete step. */

@@ -20,6 +20,10 @@ public final class PeerGroup {
     private final double floor;
     private final boolean workVaries;
     private final double caution;
+
+    /** For each step, the overlapped compute of a peer that has little. */
+    private final double[] leastOverlap;
+
     private final Optional<WorkShares> shares;
 
     /** For each step, what the shares of work add; nothing without {@link #shares}. */
@@ -36,6 +40,13 @@ public final class PeerGroup {
         busy = times.hasKernels() ? compare(Measure.BUSY) : own;
         idle = times.hasKernels() ? compare(Measure.IDLE) : own;
         floor = minimumShare * scale(busy);
+        leastOverlap = Samples.of(times.hasKernels() ? times.steps() : 0, step -> {
+            double[] overlaps =
+                    Samples.sorted(Samples.of(size(), peer -> times.at(Measure.OVERLAPPED, rank(peer), step)));
+            return overlaps.length == 0
+                    ? Double.NaN
+                    : overlaps[(int) (Thresholds.REFERENCE_QUANTILE * (overlaps.length - 1))];
+        });
         workVaries = WorkVariation.isPresent(times, peers.ranks(), busy);
         caution = workVaries && WorkVariation.isShared(busy, size()) ? Thresholds.VARYING_WORK_CAUTION : 1;
     }
@@ -164,13 +175,33 @@ public final class PeerGroup {
      */
     public double detectable(int peer) {
         double lead = -Math.min(0, own.usual(peer));
-        return Thresholds.GUARANTEE_MARGIN
+        // A slow rank makes its peers wait beside their compute, which slows them and hides a part of the difference.
+        boolean contends = times.hasKernels()
+                && times.mean(Measure.OVERLAPPED, rank(peer)) > Thresholds.CONTENDING_SHARE * busy.level();
+        return (contends ? Thresholds.CONTENTION_MARGIN : 1)
+                * Thresholds.GUARANTEE_MARGIN
                 * Stream.of(busy, idle)
                         .mapToDouble(measure -> measure.threshold(peer, floorOf(measure), caution)
                                 + Thresholds.POWER_SIGMAS * measure.error(peer)
                                 + lead)
                         .reduce(0, Math::max)
                 / Math.max(1, busy.level() - lead);
+    }
+
+    /**
+     * Returns how much of a peer's kernel time in some steps may be due to calls beside it. A rank that waits in a call on
+     * another stream loses processors to it, and so computes more slowly than the rank that it waits for.
+     */
+    public double contention(int peer, IntStream steps) {
+        return !times.hasKernels()
+                ? 0
+                : Thresholds.CONTENTION
+                        * Math.max(
+                                0,
+                                steps.mapToDouble(step ->
+                                                times.at(Measure.OVERLAPPED, rank(peer), step) - leastOverlap[step])
+                                        .average()
+                                        .orElse(0));
     }
 
     /** Returns the measure in which odd steps stand out. Where work varies, only idle time is steady. */

@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Totals;
+import dev.rankscope.core.job.Topology;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -60,15 +61,7 @@ public record PeerSet(ImmutableList<Integer> ranks, int stage) {
     private record Duty(ImmutableSet<String> types, int callsPerStep, ImmutableMap<String, Totals.Total> kernels) {
         /** Returns whether enough of its kernel time is in kernels that another rank runs too. */
         private boolean sharesKernels(Duty other) {
-            long all = 0;
-            long shared = 0;
-            for (Map.Entry<String, Totals.Total> kernel : kernels.entrySet()) {
-                all += kernel.getValue().sum();
-                shared += other.kernels.containsKey(kernel.getKey())
-                        ? kernel.getValue().sum()
-                        : 0;
-            }
-            return shared >= Thresholds.SHARED_KERNELS * all;
+            return Totals.share(kernels, other.kernels.keySet()) >= Topology.SHARED_KERNELS;
         }
 
         boolean resembles(Duty other) {

@@ -30,6 +30,8 @@ final class RankSteps {
             times.put(measure, Samples.of(numbers.length, step -> Double.NaN));
         }
         Intervals blocked = timeline.blocked(Long.MIN_VALUE / 2, Long.MAX_VALUE / 2);
+        Intervals inCalls =
+                timeline.busy().size() == 0 ? Intervals.NONE : timeline.inCalls(Long.MIN_VALUE / 2, Long.MAX_VALUE / 2);
         int[] column = new int[timeline.windows().size()];
         for (int i = 0; i < column.length; i++) {
             Step step = timeline.windows().get(i);
@@ -43,6 +45,12 @@ final class RankSteps {
                 row(Measure.BUSY)[at] = (double) timeline.busy().lengthWithin(step.start(), step.end());
                 row(Measure.IDLE)[at] = row(Measure.OWN)[at] - row(Measure.BUSY)[at];
                 row(Measure.HIDDEN)[at] = (double) timeline.hidden().lengthWithin(step.start(), step.end());
+                row(Measure.OVERLAPPED)[at] = Math.max(
+                        0,
+                        inCalls.lengthWithin(step.start(), step.end())
+                                + row(Measure.HIDDEN)[at]
+                                - row(Measure.LENGTH)[at]
+                                + row(Measure.OWN)[at]);
                 row(Measure.IN_CALLS)[at] = row(Measure.HIDDEN)[at];
                 row(Measure.WAITING)[at] = row(Measure.HIDDEN)[at];
                 row(Measure.BYTES)[at] = 0;

@@ -92,14 +92,7 @@ public final class RankTimeline {
     /** Returns when the rank was blocked between two moments. It is not kept, since it is as large as the calls. */
     public Intervals blocked(long from, long to) {
         if (background.isEmpty()) {
-            int first = firstCall(from);
-            while (first > 0 && calls.end(first - 1) > from) {
-                first--;
-            }
-            int offset = first;
-            Intervals inCalls = Intervals.union(
-                            firstCall(to) - offset, i -> calls.start(offset + i), i -> calls.end(offset + i))
-                    .minus(busy);
+            Intervals inCalls = inCalls(from, to).minus(busy);
             return hidden.lengthWithin(from, to) == 0 ? inCalls : Intervals.union(List.of(inCalls, hidden));
         }
         LongArrayList starts = new LongArrayList();
@@ -185,5 +178,15 @@ public final class RankTimeline {
                         firstCall(step.start()),
                         firstCall(step.start() + (long) (Thresholds.LEAST_VISIBLE_STEP * (step.end() - step.start()))))
                 .anyMatch(this::isBackground);
+    }
+
+    /** Returns when any call was open, between two moments. */
+    Intervals inCalls(long from, long to) {
+        int first = firstCall(from);
+        while (first > 0 && calls.end(first - 1) > from) {
+            first--;
+        }
+        int offset = first;
+        return Intervals.union(firstCall(to) - offset, i -> calls.start(offset + i), i -> calls.end(offset + i));
     }
 }

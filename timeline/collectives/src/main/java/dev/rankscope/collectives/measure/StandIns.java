@@ -13,9 +13,11 @@ import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.CallSequence;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -34,11 +36,26 @@ final class StandIns {
     private final int repeats;
     private final boolean whole;
 
+    /** Whether the ranks of each stage ran equally many kernels. A capture of a stretch of time cuts them at different places. */
+    private final boolean sameWork;
+
     /** How many of its marker's calls each rank makes in a repeat, as a share of all of them. */
     private final double share;
 
     StandIns(AlignedJob job) {
         this.job = job;
+        sameWork = IntStream.range(0, job.size())
+                .boxed()
+                .collect(Collectors.groupingBy(
+                        job.topology()::stage,
+                        Collectors.summarizingLong(
+                                rank -> job.rank(rank).compute().kernels().overall().values().stream()
+                                        .mapToLong(Totals.Total::count)
+                                        .sum())))
+                .values()
+                .stream()
+                .allMatch(
+                        counts -> counts.getMax() - counts.getMin() <= Thresholds.SAME_KERNEL_COUNT * counts.getMax());
         job.sets().stream()
                 .filter(set -> set.isCollective() && set.size() >= Thresholds.FEWEST_RECURRENCES)
                 .flatMap(set -> set.members().stream())
@@ -110,6 +127,12 @@ final class StandIns {
             return false;
         }
         RankData rank = job.rank(0);
+        // Layers repeat too, but then the kernels of the other pass and of the optimizer are rarer than the repeats.
+        Collection<Totals.Total> names = rank.compute().kernels().overall().values();
+        if (names.stream().filter(name -> name.count() >= repeats - 1).count()
+                < Thresholds.REPEATING_NAMES * names.size()) {
+            return false;
+        }
         double[] calls = Samples.of(repeats, i -> marker.call((i + 1) * period) - marker.call(i * period));
         double edge = Thresholds.CAPTURE_EDGE * (marker.end(repeats * period) - marker.end(0)) / repeats;
         return Samples.quantile(calls, Thresholds.MOST_STEPS)
@@ -129,6 +152,9 @@ final class StandIns {
     ImmutableList<Step> of(int position) {
         RankData rank = job.rank(position);
         Intervals captures = rank.windows();
+        if (captures.size() == 1 && repeats == 1 && !sameWork) {
+            return ImmutableList.of();
+        }
         if (captures.size() != 1 || repeats == 1) {
             return IntStream.range(0, captures.size())
                     .mapToObj(i -> new Step(i + 1, captures.start(i), endOfWork(rank, i)))

@@ -3,16 +3,16 @@ package dev.rankscope.collectives.measure;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
 import dev.rankscope.core.data.Compute;
 import dev.rankscope.core.data.Intervals;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Step;
 import dev.rankscope.core.data.Totals;
+import dev.rankscope.core.internal.Differences;
 import dev.rankscope.core.internal.Workers;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.Communicator;
+import dev.rankscope.core.job.StepRange;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
-import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** Every rank's time in every step. Immutable. */
@@ -204,12 +203,7 @@ public final class StepTimes {
     }
 
     /** Returns, for each name, its mean time in the chosen steps of a rank. */
-    public Map<String, Double> perStep(int rank, Function<Compute, Totals> which, IntPredicate chosen) {
-        return perStep(rank, which, chosen, Totals.Total::sum);
-    }
-
-    private Map<String, Double> perStep(
-            int rank, Function<Compute, Totals> which, IntPredicate chosen, ToLongFunction<Totals.Total> value) {
+    public Map<String, Differences.Usage> perStep(int rank, Function<Compute, Totals> which, IntPredicate chosen) {
         BitSet windows = new BitSet();
         IntStream.range(0, steps())
                 .filter(step -> has(rank, step) && chosen.test(step))
@@ -217,15 +211,13 @@ public final class StepTimes {
         RankTimeline timeline = timeline(rank);
         Totals totals = which.apply(job.rank(rank).compute());
         double count = timeline.standIns().orElse(windows.cardinality());
-        return ImmutableMap.copyOf(Maps.transformValues(
-                timeline.isMarked() ? totals.inSteps(windows::get) : totals.overall(),
-                total -> value.applyAsLong(total) / count));
+        return Differences.perStep(timeline.isMarked() ? totals.inSteps(windows::get) : totals.overall(), count);
     }
 
     /** Returns how many kernels a rank runs in a mean step. */
     public double kernelsPerStep(int rank) {
-        return perStep(rank, Compute::kernels, step -> true, Totals.Total::count).values().stream()
-                .mapToDouble(Double::doubleValue)
+        return perStep(rank, Compute::kernels, step -> true).values().stream()
+                .mapToDouble(Differences.Usage::count)
                 .sum();
     }
 
@@ -273,5 +265,16 @@ public final class StepTimes {
                                                         each.windows().size() / 2))
                                         .count()
                         > ranks();
+    }
+
+    /** Returns the sizes of a rank's operators in a mean step, or in all of a capture without marks; 0 where no shapes were recorded. */
+    public double workload(int rank) {
+        RankData data = job.rank(rank);
+        return data.steps().isEmpty()
+                ? (double) data.workload().within(Long.MIN_VALUE / 2, Long.MAX_VALUE / 2)
+                : data.compute().steps().stream()
+                        .mapToDouble(step -> (double) step.workload())
+                        .average()
+                        .orElse(0);
     }
 }

@@ -40,9 +40,6 @@ public final class Thresholds {
     /** Share of a step by which the first must exceed the others to be a warm-up. Judgement. */
     public static final double WARM_UP = 0.25;
 
-    /** Share of each one's kernel time that peers must spend in the same kernels. Sizes change the choice of some. Judgement. */
-    public static final double SHARED_KERNELS = 0.45;
-
     /** Share by which kernel counts may differ and still show that no kernels were lost. Judgement. */
     public static final double SAME_KERNEL_COUNT = 0.01;
 
@@ -66,20 +63,11 @@ public final class Thresholds {
     /** Share of steps cut at each end for a rank's usual level, so that one odd step in seven has no say. Tuned. */
     public static final double STEP_TRIM = 0.15;
 
-    /** Factor by which that trimmed mean's variance exceeds a plain mean's, for normal noise. Principle. */
-    public static final double TRIMMED_VARIANCE = 1.05;
-
     /** Steps from which a rank's distances from its own median give a second estimate of noise. Tuned. */
     public static final int STEPS_FOR_SPREAD = 8;
 
-    /** Factor on that estimate: the square root of 2 for a difference, and a fifth for its bias. Tuned. */
-    public static final double SPREAD_ALLOWANCE = 1.7;
-
     /** Deviations at which changes are clipped, and beyond twice which they are spikes and no noise. Principle. */
     public static final double CLIP_SIGMAS = 3;
-
-    /** Degrees of freedom in one step-to-step change, since neighbouring changes share a step. Tuned. */
-    public static final double DEGREES_PER_CHANGE = 0.75;
 
     /** Quantile of the peers that stands for a normal one. It tolerates three quarters of them being slow. Principle. */
     public static final double REFERENCE_QUANTILE = 0.25;
@@ -105,10 +93,16 @@ public final class Thresholds {
     /** Factor on the slowdown that is promised to show, for rounding and since a slow rank moves the reference. Judgement. */
     public static final double GUARANTEE_MARGIN = 1.1;
 
-    // One step
+    /** Share by which a kernel may slow down beside a call, which takes some of the device's processors. Judgement. */
+    public static final double CONTENTION = 0.25;
 
-    /** Peers. The narrowest half of so few is about half as wide as their true quartiles, and is corrected for that. Principle. */
-    public static final double FEW_PEERS_BIAS = 4;
+    /** Share of compute that must run beside calls for that to matter. Judgement. */
+    public static final double CONTENDING_SHARE = 0.02;
+
+    /** Factor on the promised slowdown where it does, since up to two fifths of a slowdown are then hidden. Judgement. */
+    public static final double CONTENTION_MARGIN = 1.7;
+
+    // One step
 
     /** Standard errors that suffice in one step, where few peers make Student's value useless. Tuned. */
     public static final double ONE_STEP_SIGMAS = 4;
@@ -116,11 +110,11 @@ public final class Thresholds {
     /** Peers from which their spread in one step is a usable measure of noise. Judgement. */
     public static final int ONE_STEP_PEERS = 6;
 
-    /** Share of a device's time that counts in one step with fewer peers than that. Judgement. */
+    /** Share of a device's time that counts in one step with fewer peers than that, and in too few steps for a t-test. Judgement. */
     public static final double ONE_STEP_FEW_PEERS = 0.1;
 
-    /** Share of own time that a device must idle more to count in one step, as for a stall. Judgement. */
-    public static final double ONE_STEP_IDLE = 0.1;
+    /** Share of own time that a device must idle more to count in one step. Judgement. */
+    public static final double ONE_STEP_IDLE = 0.05;
 
     /** Share of own time that counts in one step without kernels, since hosts are noisy. Tuned. */
     public static final double ONE_STEP_ON_HOST = 0.2;
@@ -148,6 +142,9 @@ public final class Thresholds {
     /** Quantile of the distances that measures that scatter. Judgement. */
     public static final double SCATTER_QUANTILE = 0.75;
 
+    /** Share of its runs in which a send or receive meets one neighbour, of the two that a stage has. Principle. */
+    public static final double PAIRED_RUNS = 0.4;
+
     /** Share of the probed ranks that must find a partner in such a kernel. Judgement. */
     public static final double AGREEING_PROBES = 0.75;
 
@@ -159,11 +156,20 @@ public final class Thresholds {
     /** Share of a change in size that time must follow for the size to be a measure of work. Judgement. */
     public static final double LEAST_ELASTICITY = 0.1;
 
+    /** Elasticity from which time grows notably faster than sizes do. Judgement. */
+    public static final double STEEP_WORK = 1.3;
+
     /** Share of its usual time that a stretch takes even without any tokens. Judgement. */
     public static final double LEAST_EFFORT = 0.05;
 
     /** Share of the busiest rank's extra work from which a rank is named with it. Judgement. */
     public static final double HOT_EXPERT = 0.5;
+
+    /** Share of a rank's slowdown below which a kernel is not affected by it. Judgement. */
+    public static final double UNAFFECTED = 0.1;
+
+    /** Share of kernel time that must be unaffected for a slowdown to be more work. Throttling spares only small kernels. Judgement. */
+    public static final double UNAFFECTED_KERNELS = 0.3;
 
     /** Share of the noise within which two peers' work must move together for them to share a batch. Judgement. */
     public static final double SHARED_BATCH = 0.4;
@@ -265,6 +271,9 @@ public final class Thresholds {
     /** Share of own time by which a few ranks may be faster than all others in a healthy run. Judgement. */
     public static final double FAST_RANK = 0.1;
 
+    /** Share of a step from which idle devices deserve a pointer to the breakdown: about half. Judgement. */
+    public static final double IDLE_DEVICES = 0.45;
+
     // Links and absent ranks
 
     /** Factor by which sibling groups' messages may differ in size. Judgement. */
@@ -272,6 +281,12 @@ public final class Thresholds {
 
     /** Factor on the transfer time of sibling groups. Topology alone makes healthy ones differ by less. Judgement. */
     public static final double SLOW_LINK = 1.4;
+
+    /** The same for sends between two ranks, which take different paths even within a machine. Judgement. */
+    public static final double SLOW_PAIR = 2;
+
+    /** Quantile of a pair's sends that are taken for bare transfers. Judgement. */
+    public static final double QUICKEST_SENDS = 0.1;
 
     /** Share of a step below which a slow group is not worth a finding. Judgement. */
     public static final double SLOW_LINK_LEAST_COST = 0.002;
@@ -363,6 +378,9 @@ public final class Thresholds {
 
     /** Share of a step. Steps that are further apart are replayed apart. Judgement. */
     public static final double ADJOINING_GAP = 0.02;
+
+    /** Share of a delay that a replay on inferred groups must save to be believed. Judgement. */
+    public static final double PLAUSIBLE_SAVING = 0.25;
 
     /** Share of a delay that a group must pass on for its members to be victims. Tuned. */
     public static final double VICTIM_SHARE = 0.2;

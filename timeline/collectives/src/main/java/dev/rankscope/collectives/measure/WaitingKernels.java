@@ -6,14 +6,19 @@ import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.ImmutableLongArray;
+import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.internal.AnalysisContext;
+import dev.rankscope.core.internal.CommunicationNames;
 import dev.rankscope.core.internal.ProfileCache;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.ClockModel;
 import dev.rankscope.core.job.StepIndex;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
@@ -34,13 +39,22 @@ record WaitingKernels(ImmutableSortedSet<String> names, Optional<ProfileCache> r
     static WaitingKernels of(AnalysisContext context) {
         AlignedJob job = AlignedJob.of(context);
         return context.derive(WaitingKernels.class, Evidence.NEEDS, ranks -> {
-            ImmutableSortedSet<String> names = namesIn(job);
+            Map<String, CallKind> kinds = new HashMap<>();
+            namesThat(job, (name, one, other) -> endsWithAnother(job, name, one, other))
+                    .forEach(name -> kinds.put(name, CallKind.of("batchSendRecv")));
+            namesThat(job, (name, one, other) -> meet(job, name, one, other))
+                    .forEach(name -> kinds.put(name, CommunicationNames.kindOf(name)));
             return new WaitingKernels(
-                    names, names.isEmpty() ? Optional.empty() : Optional.of(context.withCommunication(names)));
+                    ImmutableSortedSet.copyOf(kinds.keySet()),
+                    kinds.isEmpty() ? Optional.empty() : Optional.of(context.withCommunication(kinds)));
         });
     }
 
-    private static ImmutableSortedSet<String> namesIn(AlignedJob job) {
+    private interface Sign {
+        boolean shows(String name, int one, int other);
+    }
+
+    private static Set<String> namesThat(AlignedJob job, Sign sign) {
         Multiset<String> seen = HashMultiset.create();
         Multiset<String> waiting = HashMultiset.create();
         int probes = Math.min(PROBED_RANKS, job.size());
@@ -52,12 +66,49 @@ record WaitingKernels(ImmutableSortedSet<String> names, Optional<ProfileCache> r
                     .toArray();
             for (String name : job.rank(rank).compute().samples().times().keySet()) {
                 seen.add(name);
-                waiting.add(name, Arrays.stream(others).anyMatch(other -> meet(job, name, rank, other)) ? 1 : 0);
+                waiting.add(name, Arrays.stream(others).anyMatch(other -> sign.shows(name, rank, other)) ? 1 : 0);
             }
         }
-        return ImmutableSortedSet.copyOf(Sets.filter(
+        return Sets.filter(
                 waiting.elementSet(),
-                name -> waiting.count(name) >= Math.max(2, Thresholds.AGREEING_PROBES * seen.count(name))));
+                name -> waiting.count(name) >= Math.max(2, Thresholds.AGREEING_PROBES * seen.count(name)));
+    }
+
+    /**
+     * A send meets a receive, which has another name or another place in its order. So a good part of a kernel's runs must end
+     * with those of one kernel of another rank, and most of those have started apart.
+     */
+    private static boolean endsWithAnother(AlignedJob job, String name, int one, int other) {
+        ClockModel clocks = job.clocks();
+        boolean tied = clocks.root(one) == clocks.root(other);
+        ImmutableLongArray mine = job.rank(one).compute().samples().times().getOrDefault(name, ImmutableLongArray.of());
+        int runs = mine.length() / 2;
+        if (!(tied || job.topology().host(one) == job.topology().host(other)) || runs < Thresholds.FEWEST_RECURRENCES) {
+            return false;
+        }
+        long shift = tied ? clocks.align(one, mine.get(0)) - clocks.align(other, mine.get(0)) : 0;
+        for (ImmutableLongArray theirs :
+                job.rank(other).compute().samples().times().values()) {
+            int together = 0;
+            int apart = 0;
+            for (int run = 0, at = 1; run < runs; run++) {
+                long end = mine.get(2 * run + 1) + shift;
+                while (at < theirs.length() && theirs.get(at) < end - Thresholds.QUEUED_CALL) {
+                    at += 2;
+                }
+                if (at < theirs.length() && theirs.get(at) <= end + Thresholds.QUEUED_CALL) {
+                    together++;
+                    apart +=
+                            Math.abs(theirs.get(at - 1) - mine.get(2 * run) - shift) > Thresholds.ENDS_TOGETHER ? 1 : 0;
+                }
+            }
+            if (apart >= Thresholds.FEWEST_RECURRENCES
+                    && together >= Thresholds.PAIRED_RUNS * runs
+                    && 2 * apart > together) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static int firstStep(AlignedJob job, int rank) {

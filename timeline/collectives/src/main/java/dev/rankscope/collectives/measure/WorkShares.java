@@ -200,6 +200,11 @@ public final class WorkShares {
         return found;
     }
 
+    /** Returns the share by which time grows for a share of more work. */
+    public double elasticity() {
+        return elasticity;
+    }
+
     public Source source() {
         return source;
     }

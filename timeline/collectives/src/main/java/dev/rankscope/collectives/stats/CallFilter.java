@@ -5,10 +5,10 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Ints;
-import dev.rankscope.collectives.measure.StepRange;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.job.Communicator;
+import dev.rankscope.core.job.StepRange;
 import java.util.Arrays;
 
 /** The calls that a query is about. An empty set stands for all. */

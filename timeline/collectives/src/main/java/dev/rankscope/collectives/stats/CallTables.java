@@ -1,6 +1,7 @@
 package dev.rankscope.collectives.stats;
 
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Multimaps;
 import dev.rankscope.collectives.CallStats;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.internal.Text;
@@ -52,6 +53,24 @@ public final class CallTables {
         return by("step", "step", part -> part.step);
     }
 
+    /** It has no quartiles, which would take a pass over all calls for each rank and type. */
+    public Table byTypeAndRank() {
+        List<CallTotals> rows = totals.stream()
+                .flatMap(ofRank -> Multimaps.asMap(Multimaps.index(ofRank, part -> part.type)).values().stream()
+                        .map(CallTotals::merged))
+                .toList();
+        return Table.of("comm_by_type_and_rank", "Communication time by type and rank", rows)
+                .column("rankId", row -> row.rank)
+                .column("type", row -> row.type)
+                .column("count", row -> row.count)
+                .duration("sumNs", row -> row.time)
+                .column("matched", row -> row.matched)
+                .duration("waitNs", row -> row.matched == 0 ? null : row.waiting)
+                .column("gbPerS", row -> row.bytesPerSecond().orElse(Double.NaN) / 1e9)
+                .column("busGbPerS", row -> row.busBytesPerSecond().orElse(Double.NaN) / 1e9)
+                .build();
+    }
+
     public WaitTable waits() {
         return new WaitTable(job, filter, totals);
     }
@@ -76,6 +95,7 @@ public final class CallTables {
                         stats.entrySet().asList())
                 .column(column, Map.Entry::getKey)
                 .summary(entry -> entry.getValue().durations())
+                .column("matched", entry -> entry.getValue().matched())
                 .duration("waitNs", entry -> ifMatched(entry.getValue(), CallStats::waiting))
                 .duration("transferNs", entry -> ifMatched(entry.getValue(), CallStats::transfer))
                 .column(
@@ -85,6 +105,9 @@ public final class CallTables {
                                 .findFirst()
                                 .orElse(null))
                 .column("gbPerS", entry -> entry.getValue().bytesPerSecond().orElse(Double.NaN) / 1e9)
+                .column(
+                        "busGbPerS",
+                        entry -> entry.getValue().busBytesPerSecond().orElse(Double.NaN) / 1e9)
                 .build();
     }
 

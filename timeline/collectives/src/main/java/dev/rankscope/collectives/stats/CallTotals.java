@@ -27,11 +27,16 @@ final class CallTotals {
 
     long waiting;
 
+    /** How many calls there are, and how long they took. */
+    long count;
+
+    long time;
     private final long[] durations;
     private int filled;
     private long transfer;
     private long bytes = -1;
     private double timedBytes;
+    private double busBytes;
     private long timedTransfer;
 
     private CallTotals(int rank, int step, List<String> groupAndType, int count) {
@@ -56,6 +61,7 @@ final class CallTotals {
                     ? keys.of(List.of(group.name(), kind.type()))
                     : -1;
         }
+        MessageSizes messages = new MessageSizes(job, rank);
         List<CallTotals> all = new ArrayList<>();
         CallTotals[] open = new CallTotals[keys.size()];
         int[] unplaced = new int[keys.size()];
@@ -73,10 +79,8 @@ final class CallTotals {
                             unplaced[key] = 0;
                             all.add(open[key]);
                         }
-                        open[key].add(
-                                calls.duration(call),
-                                job.collectiveTransferOf(rank, call),
-                                calls.hasBytes(call) ? calls.bytes(call) : -1);
+                        open[key].add(calls.duration(call), job.collectiveTransferOf(rank, call));
+                        open[key].addMessage(messages.bytes(call), messages.transfer(call), messages.busFactor(call));
                     }
                 }
             }
@@ -93,17 +97,23 @@ final class CallTotals {
         }
     }
 
-    private void add(long duration, long shortest, long size) {
+    private void add(long duration, long shortest) {
         durations[filled++] = duration;
-        addBytes(size);
+        count++;
+        time += duration;
         if (shortest >= 0) {
             matched++;
             waiting += duration - shortest;
             transfer += shortest;
-            if (size >= 0) {
-                timedBytes += (double) size;
-                timedTransfer += shortest;
-            }
+        }
+    }
+
+    private void addMessage(long size, long took, double busFactor) {
+        addBytes(size);
+        if (size >= 0 && took >= 0) {
+            timedBytes += (double) size;
+            busBytes += busFactor * size;
+            timedTransfer += took;
         }
     }
 
@@ -113,25 +123,41 @@ final class CallTotals {
         }
     }
 
-    /** Returns the statistics of at least part's calls together. */
-    static CallStats sum(List<CallTotals> parts) {
-        CallTotals all = new CallTotals(-1, -1, List.of("", ""), 0);
+    /** Returns the sums of some parts, under the first one's rank, group and type, and without their durations. */
+    static CallTotals merged(List<CallTotals> parts) {
+        CallTotals all = new CallTotals(parts.get(0).rank, -1, List.of(parts.get(0).group, parts.get(0).type), 0);
         for (CallTotals part : parts) {
+            all.count += part.count;
+            all.time += part.time;
             all.matched += part.matched;
             all.waiting += part.waiting;
             all.transfer += part.transfer;
             all.addBytes(part.bytes);
             all.timedBytes += part.timedBytes;
+            all.busBytes += part.busBytes;
             all.timedTransfer += part.timedTransfer;
         }
+        return all;
+    }
+
+    OptionalDouble bytesPerSecond() {
+        return timedTransfer > 0 ? OptionalDouble.of(1e9 * timedBytes / timedTransfer) : OptionalDouble.empty();
+    }
+
+    OptionalDouble busBytesPerSecond() {
+        return timedTransfer > 0 ? OptionalDouble.of(1e9 * busBytes / timedTransfer) : OptionalDouble.empty();
+    }
+
+    /** Returns the statistics of some parts together. */
+    static CallStats sum(List<CallTotals> parts) {
+        CallTotals all = merged(parts);
         return new CallStats(
                 Summary.pooled(parts.stream().map(part -> part.durations).toList()),
                 all.matched,
                 Duration.ofNanos(all.waiting),
                 Duration.ofNanos(all.transfer),
                 all.bytes < 0 ? OptionalLong.empty() : OptionalLong.of(all.bytes),
-                all.timedTransfer > 0
-                        ? OptionalDouble.of(1e9 * all.timedBytes / all.timedTransfer)
-                        : OptionalDouble.empty());
+                all.bytesPerSecond(),
+                all.busBytesPerSecond());
     }
 }

@@ -27,9 +27,14 @@ public final class WaitTable {
     private record Row(int rank, long collectives, long total, Map<Integer, Long> byStep) {}
 
     private final List<Row> rows;
+    private final long calls;
 
     /** {@code totals} has those of each loaded rank. */
     WaitTable(AlignedJob job, CallFilter filter, List<List<CallTotals>> totals) {
+        calls = totals.stream()
+                .flatMap(List::stream)
+                .mapToLong(part -> part.count)
+                .sum();
         rows = IntStream.range(0, totals.size())
                 .mapToObj(rank -> row(job.rank(rank).rank(), totals.get(rank)))
                 .filter(row -> filter.hasRank(row.rank))
@@ -60,10 +65,14 @@ public final class WaitTable {
         }
         Row least = measured.get(0);
         Row most = measured.get(measured.size() - 1);
+        long matched = rows.stream().mapToLong(row -> row.collectives).sum();
+        String covered = matched == calls
+                ? ""
+                : ", in the " + matched + " of " + Text.count(calls, "call") + " that are matched collectives";
         return most.total == 0
-                ? "No rank waits."
+                ? "No rank waits" + covered + "."
                 : "Rank " + least.rank + " waits least (" + Text.duration(least.total) + ") and rank " + most.rank
-                        + " most (" + Text.duration(most.total) + ").";
+                        + " most (" + Text.duration(most.total) + ")" + covered + ".";
     }
 
     @CanIgnoreReturnValue

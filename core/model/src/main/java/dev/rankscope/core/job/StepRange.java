@@ -1,8 +1,6 @@
-package dev.rankscope.collectives.measure;
+package dev.rankscope.core.job;
 
 import static com.google.common.base.Preconditions.checkArgument;
-
-import dev.rankscope.core.job.StepIndex;
 
 /** The steps that a query is about, both included. */
 public record StepRange(int first, int last) {
