@@ -1,7 +1,5 @@
 package dev.rankscope.microbatch;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
-
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.internal.Text;
 import java.util.Optional;
@@ -25,7 +23,13 @@ public record Task(
         ImmutableList<Pass> passes) {
     /** Returns the passes of one phase; a pass's position here is its micro-batch's index. */
     public ImmutableList<Pass> passes(Phase phase) {
-        return passes.stream().filter(pass -> pass.phase() == phase).collect(toImmutableList());
+        ImmutableList.Builder<Pass> chosen = ImmutableList.builder();
+        for (Pass pass : passes) {
+            if (pass.phase() == phase) {
+                chosen.add(pass);
+            }
+        }
+        return chosen.build();
     }
 
     /** Returns the nanoseconds of {@link Pass#work} in all its passes. */

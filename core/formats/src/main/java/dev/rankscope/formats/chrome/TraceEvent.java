@@ -29,6 +29,8 @@ public final class TraceEvent {
             "aten::scaled_dot_product_attention",
             "aten::_flash_attention_forward");
 
+    private static final Tree NOTHING = new Tree(null);
+
     public char phase;
     public String category = "";
     public String name = "";
@@ -48,6 +50,8 @@ public final class TraceEvent {
     /** The arguments that only communication and metadata events need. */
     private final Map<String, Tree> arguments = new HashMap<>();
 
+    private final RecentStrings strings = new RecentStrings();
+
     public long end() {
         return LongMath.saturatedAdd(start, duration);
     }
@@ -58,7 +62,7 @@ public final class TraceEvent {
 
     public Tree argument(String key) {
         Tree found = arguments.get(key);
-        return found != null ? found : new Tree(null);
+        return found != null ? found : NOTHING;
     }
 
     /** Returns the number of a {@code ProfilerStep#N} name, or -1. */
@@ -95,8 +99,8 @@ public final class TraceEvent {
         switch (key) {
             case "ph" ->
                 phase = parser.getStringLength() == 1 ? parser.getStringCharacters()[parser.getStringOffset()] : '?';
-            case "cat" -> category = parser.getString();
-            case "name" -> name = parser.getString();
+            case "cat" -> category = strings.of(parser);
+            case "name" -> name = strings.of(parser);
             case "pid" -> process = id(parser);
             case "tid" -> thread = id(parser);
             case "ts" -> start = Decimals.nanos(parser);
@@ -171,7 +175,7 @@ public final class TraceEvent {
                 key,
                 token.isStructStart()
                         ? Json.tree(parser, Json.MAX_ARGUMENT_ITEMS)
-                        : new Tree(token == JsonToken.VALUE_NULL ? null : parser.getString()));
+                        : new Tree(token == JsonToken.VALUE_NULL ? null : strings.of(parser)));
     }
 
     private static long number(JsonParser parser) {

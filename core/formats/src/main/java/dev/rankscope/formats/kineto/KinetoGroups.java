@@ -7,11 +7,13 @@ import dev.rankscope.core.data.RankRecorder;
 import dev.rankscope.core.internal.Tree;
 import dev.rankscope.formats.chrome.TraceEvent;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The process groups of one trace, from its {@code pg_config} and from the arguments of its calls. */
@@ -20,6 +22,7 @@ final class KinetoGroups {
 
     private final Map<String, Declared> groups = new LinkedHashMap<>();
     private final Map<String, String> namesById = new HashMap<>();
+    private final Set<String> unreadable = new HashSet<>();
     private boolean listed;
     private int largest;
 
@@ -32,9 +35,10 @@ final class KinetoGroups {
         String key = name.isEmpty() && !id.isEmpty() ? BY_ID + id : name;
         String ranks = event.argument("Process Group Ranks").text();
         largest = Math.max(largest, event.argument("Group size").integer(0));
-        if (!key.isEmpty() && !groups.containsKey(key)) {
+        if (!key.isEmpty() && !ranks.isEmpty() && !groups.containsKey(key) && unreadable.add(ranks)) {
             List<Integer> members = members(ranks);
             if (!members.isEmpty()) {
+                unreadable.remove(ranks);
                 groups.put(
                         key,
                         new Declared(event.argument("Process Group Description").text(), members));

@@ -3,6 +3,7 @@ package dev.rankscope.core.data;
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.internal.Text;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.NoSuchElementException;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -127,6 +128,15 @@ public final class Calls implements Serializable {
     /** Returns the position, in the rank's steps, of the one that launched the call. */
     public int step(int call) {
         return hasStep(call) ? step[call] : absent("step");
+    }
+
+    /** Returns the first call that starts at or after a moment, or {@link #size}. */
+    public int firstFrom(long time) {
+        int found = Arrays.binarySearch(start, time);
+        while (found > 0 && start[found - 1] == time) {
+            found--;
+        }
+        return found >= 0 ? found : -found - 1;
     }
 
     /** Returns the first call after this one that another step launched, or {@link #size}. */

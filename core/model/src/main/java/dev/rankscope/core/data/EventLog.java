@@ -11,7 +11,7 @@ import java.util.BitSet;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Named events on tracks, in the order in which a reader met them. */
+/** Named events on tracks, in the order in which a reader met them. Columns are read from their buffers, which spares a call. */
 final class EventLog {
     /** A hundred times the distinct names of a large real trace. Repeating text packs so well that a small file can hold more. */
     static final long MAX_NAME_CHARS = 1 << 26;
@@ -71,11 +71,11 @@ final class EventLog {
     }
 
     int nameId(int row) {
-        return name.get(row);
+        return name.buffer[row];
     }
 
     String name(int row) {
-        return names.get(name.get(row));
+        return names.get(name.buffer[row]);
     }
 
     ImmutableList<Track> tracks() {
@@ -83,27 +83,27 @@ final class EventLog {
     }
 
     int trackId(int row) {
-        return track.get(row);
+        return track.buffer[row];
     }
 
     Track track(int row) {
-        return tracks.get(track.get(row));
+        return tracks.get(track.buffer[row]);
     }
 
     int category(int row) {
-        return category.get(row);
+        return category.buffer[row];
     }
 
     boolean is(int row, Enum<?> sort) {
-        return category.get(row) == ordinalOf(sort);
+        return category.buffer[row] == ordinalOf(sort);
     }
 
     long start(int row) {
-        return start.get(row);
+        return start.buffer[row];
     }
 
     long end(int row) {
-        return end.get(row);
+        return end.buffer[row];
     }
 
     /** Returns the ids of the names that pass a test. */

@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -31,6 +30,7 @@ final class KernelLog {
     private final BitSet callNames = new BitSet();
 
     private final BitSet partNames = new BitSet();
+    private final BitSet communicating = new BitSet();
     private final Set<Track> computingStreams = new HashSet<>();
     private @Nullable Track latestComputing;
     private int judgedNames;
@@ -39,16 +39,14 @@ final class KernelLog {
         log = new EventLog(source);
     }
 
-    /** Returns what a kernel of this name is, or nothing if it only repeats a call that the profile lists apart. */
-    Optional<Kernels.Category> categoryOf(String name) {
+    /** Returns what a kernel of this name is, or null if it only repeats a call that the profile lists apart. */
+    Kernels.@Nullable Category categoryOf(String name) {
         int id = log.idOf(name);
         for (; judgedNames < log.nameCount(); judgedNames++) {
             callNames.set(judgedNames, CommunicationNames.isCall(log.nameOfId(judgedNames)));
             partNames.set(judgedNames, CommunicationNames.isPartOfCall(log.nameOfId(judgedNames)));
         }
-        return partNames.get(id)
-                ? Optional.empty()
-                : Optional.of(callNames.get(id) ? Kernels.Category.COMMUNICATION : Kernels.Category.COMPUTE);
+        return partNames.get(id) ? null : callNames.get(id) ? Kernels.Category.COMMUNICATION : Kernels.Category.COMPUTE;
     }
 
     /** Notes that a stream computes, whether or not its kernels are kept. */
@@ -61,6 +59,9 @@ final class KernelLog {
 
     void add(Kernels.Category category, String name, Track stream, Launch launch, long start, long end) {
         launches.add(launch);
+        if (category == Kernels.Category.COMMUNICATION) {
+            communicating.set(log.size());
+        }
         log.add(log.idOf(name), category, stream, start, end);
     }
 
@@ -71,8 +72,7 @@ final class KernelLog {
 
     List<KernelCalls.Kernel> communication() {
 
-        return IntStream.range(0, log.size())
-                .filter(row -> log.is(row, Kernels.Category.COMMUNICATION))
+        return communicating.stream()
                 .mapToObj(row -> new KernelCalls.Kernel(
                         log.name(row),
                         log.track(row),
@@ -120,7 +120,7 @@ final class KernelLog {
             order[count++] = i;
             long start = log.start(i) + origin;
             long end = log.end(i) + origin;
-            long launch = linker.time(launches.get(i), log.start(i)) + origin;
+            long launch = launches.time(i, linker, log.start(i)) + origin;
             int step = at < backlog ? -1 : finder.at(launch);
             totals.add(log.name(i), step, end - start);
             if (step >= 0) {

@@ -5,6 +5,7 @@ import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.LongIntHashMap;
 import com.google.common.collect.ImmutableList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.OptionalLong;
 import java.util.function.IntPredicate;
@@ -15,7 +16,13 @@ final class LaunchLinker {
     /** A profiler that records launches loses few, so this share of them is known. */
     private static final double KNOWN_LAUNCHES = 0.9;
 
+    private final LongArrayList ids = new LongArrayList();
+
+    /** Profilers number launches as they go, so ids mostly ascend and need no table. It holds the rest. */
     private final LongIntHashMap byCorrelation = new LongIntHashMap();
+
+    private final IntArrayList rowOfId = new IntArrayList();
+    private int latest;
     private final LongArrayList thread = new LongArrayList();
     private final LongArrayList time = new LongArrayList();
     private final BitSet graphs = new BitSet();
@@ -33,6 +40,10 @@ final class LaunchLinker {
             value.add(launch.value);
         }
 
+        long time(int row, LaunchLinker linker, long otherwise) {
+            return form.buffer[row] == 1 ? value.buffer[row] : linker.time(get(row), otherwise);
+        }
+
         Launch get(int row) {
             return new Launch(FORMS.get(form.get(row)), value.get(row));
         }
@@ -43,8 +54,15 @@ final class LaunchLinker {
         if (correlation < 0) {
             return;
         }
-        byCorrelation.put(correlation, time.size());
-        graphs.set(time.size(), graph);
+        if (ids.isEmpty() || correlation > ids.get(ids.size() - 1)) {
+            ids.add(correlation);
+            rowOfId.add(time.size());
+        } else {
+            byCorrelation.put(correlation, time.size());
+        }
+        if (graph) {
+            graphs.set(time.size());
+        }
         thread.add(threadId);
         time.add(start);
         slice.add(sliceRow);
@@ -74,7 +92,18 @@ final class LaunchLinker {
     }
 
     private int find(Launch launch) {
-        return launch.form == Launch.Form.CORRELATION ? byCorrelation.getOrDefault(launch.value, -1) : -1;
+        if (launch.form != Launch.Form.CORRELATION) {
+            return -1;
+        }
+        int row = byCorrelation.isEmpty() ? -1 : byCorrelation.getOrDefault(launch.value, -1);
+        if (row >= 0) {
+            return row;
+        }
+        int at = latest + 1 < ids.size() && ids.get(latest + 1) == launch.value
+                ? latest + 1
+                : Arrays.binarySearch(ids.buffer, 0, ids.size(), launch.value);
+        latest = at < 0 ? latest : at;
+        return at < 0 ? -1 : rowOfId.get(at);
     }
 
     /**

@@ -176,10 +176,10 @@ public final class RankRecorder {
     /** Records a kernel with its stream and its launch. One that is named like a communication library's becomes a call. */
     @CanIgnoreReturnValue
     public RankRecorder kernel(String name, Track stream, Launch launch, long start, long end) {
-        recording
-                .kernels
-                .categoryOf(name)
-                .ifPresent(category -> deviceWork(category, name, stream, launch, start, end));
+        Kernels.Category category = recording.kernels.categoryOf(name);
+        if (category != null) {
+            deviceWork(category, name, stream, launch, start, end);
+        }
         return this;
     }
 

@@ -122,8 +122,8 @@ public final class Totals implements Serializable {
             if (id == latestRow.size()) {
                 latestRow.add(-1);
             }
-            int row = latestRow.get(id);
-            if (row >= 0 && step.get(row) == stepIndex) {
+            int row = latestRow.buffer[id];
+            if (row >= 0 && step.buffer[row] == stepIndex) {
                 long[] all = cells.buffer;
                 all[WIDTH * row + COUNT] += count;
                 all[WIDTH * row + SUM] += sum;

@@ -18,6 +18,9 @@ import java.util.Optional;
 public final class ChromeTraceWriter {
     private static final Escaper ESCAPER = escaper();
 
+    private static final int FLUSHED_CHARS = 1 << 14;
+
+    private final StringBuilder pending = new StringBuilder();
     private final Writer out;
     private final int digits;
     private boolean first = true;
@@ -61,7 +64,7 @@ public final class ChromeTraceWriter {
                 .append("\"}}");
         open("M", what + "_sort_index", id)
                 .append(",\"args\":{\"sort_index\":")
-                .append(Integer.toString(order))
+                .append(order)
                 .append("}}");
     }
 
@@ -106,7 +109,7 @@ public final class ChromeTraceWriter {
                     .append(micros(until - start));
             String separator = ",\"args\":{\"";
             for (Map.Entry<String, ?> argument : arguments.entrySet()) {
-                out.append(separator)
+                pending.append(separator)
                         .append(argument.getKey())
                         .append("\":")
                         .append(
@@ -118,7 +121,7 @@ public final class ChromeTraceWriter {
                                                 + '"');
                 separator = ",\"";
             }
-            out.write(arguments.isEmpty() ? "}" : "}}");
+            pending.append(arguments.isEmpty() ? "}" : "}}");
             return lane.id;
         }
 
@@ -144,31 +147,36 @@ public final class ChromeTraceWriter {
     public void arrow(boolean from, long id, int thread, long time) throws IOException {
         open(from ? "s" : "f", "waits for", thread)
                 .append(",\"cat\":\"collective\",\"bp\":\"e\",\"id\":")
-                .append(Long.toString(id))
+                .append(id)
                 .append(",\"ts\":")
                 .append(micros(time))
                 .append('}');
     }
 
-    private Writer open(String phase, String name, int thread) throws IOException {
-        out.write(first ? "\n" : ",\n");
+    private StringBuilder open(String phase, String name, int thread) throws IOException {
+        // A writer locks for each call, so events are gathered first.
+        if (pending.length() > FLUSHED_CHARS) {
+            out.append(pending);
+            pending.setLength(0);
+        }
+        pending.append(first ? "\n" : ",\n");
         first = false;
-        return out.append("{\"ph\":\"")
+        return pending.append("{\"ph\":\"")
                 .append(phase)
                 .append("\",\"name\":\"")
                 .append(ESCAPER.escape(name))
                 .append("\",\"pid\":")
-                .append(Integer.toString(process))
+                .append(process)
                 .append(",\"tid\":")
-                .append(Integer.toString(thread));
+                .append(thread);
     }
 
     private static String micros(long nanos) {
-        return BigDecimal.valueOf(nanos, 3).toPlainString();
+        return BigDecimal.valueOf(nanos, 3).toString();
     }
 
     /** Ends the document. The writer stays open. */
     public void finish() throws IOException {
-        out.write("\n]}\n");
+        out.append(pending).append("\n]}\n");
     }
 }

@@ -1,6 +1,5 @@
 package dev.rankscope.core.internal;
 
-import com.google.common.math.Quantiles;
 import com.google.common.primitives.Longs;
 import java.util.Arrays;
 import java.util.List;
@@ -11,13 +10,36 @@ import java.util.List;
  */
 public final class Quantile {
     private static final int BUCKETS = 64 * 64;
-    private static final int STEPS = 3_000;
 
     private Quantile() {}
 
-    /** Returns a quantile of at least one value, to a three-thousandth of the range of q, and reorders them. */
+    /** Returns the interpolated quantile {@code q} of at least one value. */
     public static double of(double[] values, double q) {
-        return Quantiles.scale(STEPS).index((int) Math.round(q * STEPS)).computeInPlace(values);
+        // Guava's selection takes quadratic time on equal values, so the doubles are selected as longs of the same
+        // order.
+        long[] keys = new long[values.length];
+        for (int i = 0; i < keys.length; i++) {
+            keys[i] = flipped(Double.doubleToLongBits(values[i]));
+        }
+        double position = q * (keys.length - 1);
+        double below = Double.longBitsToDouble(flipped(Order.select(keys, (int) position)));
+        double above = Double.longBitsToDouble(flipped(next(keys, (int) position)));
+        return position == (int) position || above == below
+                ? below
+                : below + (position - (int) position) * (above - below);
+    }
+
+    private static long flipped(long bits) {
+        return bits ^ ((bits >> 63) >>> 1);
+    }
+
+    /** Returns the value that follows a selected one in order. */
+    private static long next(long[] values, int index) {
+        long above = index + 1 < values.length ? Long.MAX_VALUE : values[index];
+        for (int i = index + 1; i < values.length; i++) {
+            above = Math.min(above, values[i]);
+        }
+        return above;
     }
 
     /** Returns the interpolated quantile {@code q} of at least one value, and reorders them. */
@@ -28,11 +50,7 @@ public final class Quantile {
     private static double at(long[] values, double position) {
         int index = (int) position;
         long below = Order.select(values, index);
-        long above = index + 1 < values.length ? Long.MAX_VALUE : below;
-        for (int i = index + 1; i < values.length; i++) {
-            above = Math.min(above, values[i]);
-        }
-        return below + (position - index) * (above - below);
+        return below + (position - index) * (next(values, index) - below);
     }
 
     /** Returns the three interpolated quartiles of {@code count} values from {@code min} to {@code max}, and leaves them as they are. */

@@ -31,4 +31,10 @@ class QuantileTest {
                     .containsOnly(expected);
         }
     }
+
+    @Test
+    void doublesOfAnySignAndManyEqualOnesAreSelected() {
+        assertThat(Quantile.of(new double[] {3, -0.5, -7, 1e300, 0}, 0.375)).isEqualTo(-0.25);
+        assertThat(Quantile.of(new double[1_000_000], 0.5)).isZero();
+    }
 }

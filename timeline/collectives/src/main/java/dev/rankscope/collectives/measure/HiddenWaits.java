@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimap;
 import com.google.common.primitives.ImmutableLongArray;
+import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.Compute;
 import dev.rankscope.core.data.Intervals;
 import dev.rankscope.core.data.Step;
@@ -98,7 +99,8 @@ final class HiddenWaits {
                     next++) {
                 long from = Math.max(step.start(), busy.end(next - 1));
                 long to = busy.start(next);
-                if (to - from > least) {
+
+                if (to - from > least && to - from - inCalls(timeline, from, to) > least) {
                     Intervals idle = Intervals.union(1, i -> from, i -> to).minus(timeline.blocked(from, to));
                     for (int i = 0; i < idle.size(); i++) {
                         if (idle.end(i) - idle.start(i) > least) {
@@ -116,5 +118,18 @@ final class HiddenWaits {
             }
         }
         return gaps;
+    }
+
+    /** Returns how much of a gap is surely in calls. Most long gaps are nothing else, and need no closer look. */
+    private static long inCalls(RankTimeline timeline, long from, long to) {
+        Calls calls = timeline.calls();
+        long covered = 0;
+        long until = from;
+        for (int call = Math.max(0, calls.firstFrom(from) - 1); call < calls.size() && calls.start(call) < to; call++) {
+            long end = Math.min(to, calls.end(call));
+            covered += Math.max(0, end - Math.max(until, calls.start(call)));
+            until = Math.max(until, end);
+        }
+        return covered;
     }
 }

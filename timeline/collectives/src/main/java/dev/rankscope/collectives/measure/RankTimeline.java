@@ -5,7 +5,6 @@ import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.Intervals;
 import dev.rankscope.core.data.Step;
-import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.Communicator;
 import java.util.List;
@@ -86,7 +85,7 @@ public final class RankTimeline {
 
     /** Returns the first call that starts at or after a moment. */
     public int firstCall(long time) {
-        return Order.floor(calls.size(), calls::start, time - 1) + 1;
+        return calls.firstFrom(time);
     }
 
     /** Returns when the rank was blocked between two moments. It is not kept, since it is as large as the calls. */

@@ -55,9 +55,14 @@ public final class CallTables {
 
     /** It has no quartiles, which would take a pass over all calls for each rank and type. */
     public Table byTypeAndRank() {
-        List<CallTotals> rows = totals.stream()
-                .flatMap(ofRank -> Multimaps.asMap(Multimaps.index(ofRank, part -> part.type)).values().stream()
-                        .map(CallTotals::merged))
+        List<CallTotals> rows = workers
+                .map(
+                        totals.size(),
+                        rank -> Multimaps.asMap(Multimaps.index(totals.get(rank), part -> part.type)).values().stream()
+                                .map(CallTotals::merged)
+                                .toList())
+                .stream()
+                .flatMap(List::stream)
                 .toList();
         return Table.of("comm_by_type_and_rank", "Communication time by type and rank", rows)
                 .column("rankId", row -> row.rank)
@@ -77,9 +82,12 @@ public final class CallTables {
 
     private <K extends Comparable<K>> Sums<K> by(String noun, String column, Function<CallTotals, K> key) {
         Map<K, List<CallTotals>> byKey = new HashMap<>();
-        totals.forEach(
-                ofRank -> ofRank.forEach(part -> byKey.computeIfAbsent(key.apply(part), unseen -> new ArrayList<>())
-                        .add(part)));
+        for (List<CallTotals> ofRank : totals) {
+            for (CallTotals part : ofRank) {
+                byKey.computeIfAbsent(key.apply(part), unseen -> new ArrayList<>())
+                        .add(part);
+            }
+        }
         List<Map.Entry<K, List<CallTotals>>> parts = List.copyOf(byKey.entrySet());
         ImmutableSortedMap<K, CallStats> stats = ImmutableSortedMap.copyOf(workers.map(
                 parts.size(),
