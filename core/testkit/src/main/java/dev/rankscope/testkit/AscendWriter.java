@@ -10,8 +10,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Properties;
 import java.util.stream.Collectors;
-import org.sqlite.SQLiteConfig;
+import org.sqlite.JDBC;
 
 /** Writes one simulated rank as an Ascend database. */
 final class AscendWriter {
@@ -47,10 +48,11 @@ final class AscendWriter {
     }
 
     static void write(Settings settings, RankLog log, Path file) throws IOException {
-        SQLiteConfig config = new SQLiteConfig();
-        config.setGetGeneratedKeys(false);
+        // A property, since older drivers lack the setter. Without it every insert is followed by a query.
+        Properties options = new Properties();
+        options.setProperty("jdbc.get_generated_keys", "false");
         try (Connection connection =
-                        config.createConnection("jdbc:sqlite:" + file.toUri().toASCIIString());
+                        JDBC.createConnection("jdbc:sqlite:" + file.toUri().toASCIIString(), options);
                 Statement statement = connection.createStatement()) {
             statement.executeUpdate(SCHEMA);
             connection.setAutoCommit(false);
