@@ -19,7 +19,7 @@ import java.util.Set;
  * Cuts each rank's timeline into tasks and micro-batches. Immutable: each option returns a new query.
  *
  * <pre>{@code
- * MicroBatches.in(profile).task("update_critic", "Critic").segment()
+ * MicroBatches.in(profile).task("evaluate", "Evaluation").segment()
  * }</pre>
  *
  * <p>The tasks of verl and MindSpeed-RL are built in. Passes are found in the host's slices, and timed by the kernels that they launched.
