@@ -33,8 +33,17 @@ public final class MergedTrace {
     private final StepRange steps;
     private final ImmutableListMultimap<Integer, ExtraTrack> tracks;
 
-    /** A slice of a track of your own, in epoch nanoseconds on its rank's clock. */
-    public record Span(String name, long start, long end) {
+    /**
+     * A slice of a track of your own, in epoch nanoseconds on its rank's clock.
+     *
+     * @param launch when the host issued it, which decides its step; work on a device can start steps later
+     */
+    public record Span(String name, long start, long end, long launch) {
+        /** Makes a span that belongs to the step in which it starts. */
+        public Span(String name, long start, long end) {
+            this(name, start, end, start);
+        }
+
         /** Refuses a span that ends before it starts. */
         public Span {
             checkArgument(start <= end, "%s ends before it starts", name);

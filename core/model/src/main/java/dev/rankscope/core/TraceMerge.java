@@ -133,21 +133,13 @@ final class TraceMerge {
     }
 
     private void writeExtras(ChromeTraceWriter trace, int position) throws IOException {
-        Calls calls = job.rank(position).calls();
-        Intervals time = chosenTime.getOrDefault(position, Intervals.NONE);
-        // A span on the device may lie after the steps that launched its work.
-        long last = IntStream.range(0, calls.size())
-                .filter(call -> isChosen(position, calls.launch(call)))
-                .mapToLong(calls::end)
-                .max()
-                .orElse(Long.MIN_VALUE);
+
         for (MergedTrace.ExtraTrack extra : tracks.get(job.rank(position).rank())) {
             ChromeTraceWriter.Track track = trace.track(extra.name());
             for (MergedTrace.Span span : ImmutableList.sortedCopyOf(
                     Comparator.comparingLong(MergedTrace.Span::start).thenComparingLong(each -> -each.end()),
                     extra.spans())) {
-                if (isChosen(position, span.start())
-                        || (time.size() > 0 && span.start() >= time.start(0) && span.start() < last)) {
+                if (isChosen(position, span.launch())) {
                     slice(track, position, span.name(), span.start(), span.end());
                 }
             }

@@ -1,11 +1,12 @@
 package dev.rankscope.examples.launcher;
 
 import dev.rankscope.breakdown.DeviceTime;
-import dev.rankscope.core.InputException;
+import dev.rankscope.core.Profile;
 import dev.rankscope.core.Progress;
 import dev.rankscope.core.Result;
 import dev.rankscope.report.Report;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,25 +27,26 @@ final class BreakdownCommand implements Analysis {
     @Option(
             names = "--baseline",
             paramLabel = "PATH",
-            description = "Compares a typical rank with one of this good run.")
+            description = "Compares a typical rank, or that of --compare, with this good run.")
     @Nullable
     Path baseline;
 
     @Override
     public Answer answer(Progress progress) {
-        if (rank != null && baseline != null) {
-            throw new InputException("Give --compare or --baseline, not both.");
-        }
+
         DeviceTime query = input.inSteps(DeviceTime.of(input.open(progress)), DeviceTime::steps);
         Result result = query.breakdown();
-        if (baseline != null) {
-            result = query.compare(input.open(baseline, progress)).and(result);
+        Optional<Profile> good = Optional.ofNullable(baseline).map(path -> input.open(path, progress));
+        if (good.isPresent() && rank == null) {
+            result = query.compare(good.get()).and(result);
         }
         result = Analysis.with(
                 result,
                 "--compare",
                 rank,
-                (breakdown, chosen) -> query.compare(chosen).and(breakdown));
+                (breakdown, chosen) -> good.map(run -> query.compare(chosen, run))
+                        .orElseGet(() -> query.compare(chosen))
+                        .and(breakdown));
         Report report = Report.of(result).title("Device time of " + input.path.getFileName());
         return rank == null && baseline == null
                 ? Answer.of(report, "device_time", "idle_causes", "kernel_families")

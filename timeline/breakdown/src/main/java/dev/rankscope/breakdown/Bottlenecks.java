@@ -50,7 +50,7 @@ final class Bottlenecks {
                 split -> split.idle(IdleCause.HOST),
                 HOST_BOUND,
                 "waiting for the host to launch work",
-                "Launch less often: use CUDA graphs or torch.compile, fuse small operators, or raise the batch size. Check the host for other load.",
+                "Launch less often: use CUDA graphs or torch.compile, fuse small operators, or raise the batch size. Move other work out of the loop, and check the host for other load.",
                 () -> top("The hosts were in", DeviceUse.Section.GAP_SLICES, name -> !Compute.isDataLoading(name))
                         + top(
                                 " The ranges around those were",
@@ -62,14 +62,19 @@ final class Bottlenecks {
                 AVOIDABLE,
                 "waiting for the data loader",
                 "Give the data loader more workers or prefetching, pin its memory, and check the storage that it reads.",
-                () -> top("The hosts were in", DeviceUse.Section.GAP_RANGES, Compute::isDataLoading));
+                () -> top("The hosts were in", DeviceUse.Section.GAP_RANGES, Compute::isDataLoading)
+                        + top(" Before the first kernel they were in", DeviceUse.Section.FIRST_LOADING, name -> true));
         check(
                 FindingKind.SYNC_BOUND,
                 split -> split.idle(IdleCause.AFTER_SYNC),
                 AVOIDABLE,
                 "idle after the host has waited for it",
                 "Remove synchronisations from the step: .item(), .cpu(), printing tensors and copies from pageable memory. Read the loss less often.",
-                () -> "The queue runs dry at each synchronisation, and the device waits for the next launch.");
+                () -> "The queue runs dry at each synchronisation, and the device waits for the next launch."
+                        + top(
+                                " In all waits for a launch, the hosts were in",
+                                DeviceUse.Section.GAP_SLICES,
+                                name -> !name.equals(DeviceUse.BLOCKED) && !name.equals(DeviceUse.UNTRACED)));
         check(
                 FindingKind.COMMUNICATION_BOUND,
                 TimeSplit::exposedCommunication,
@@ -94,7 +99,7 @@ final class Bottlenecks {
     }
 
     private static double share(RankUse rank, Function<TimeSplit, Duration> part) {
-        return (double) part.apply(rank.split).toNanos() / rank.split.span().toNanos();
+        return (double) part.apply(rank.judged).toNanos() / rank.judged.span().toNanos();
     }
 
     private double share(Function<TimeSplit, Duration> part) {
@@ -119,17 +124,13 @@ final class Bottlenecks {
                             (ranks.size() == 1 ? "The device" : "A typical device") + " spends " + Text.percent(share)
                                     + " of its time " + doing + ".",
                             remedy)
-                    .withEvidence(evidence.get())
+                    .withEvidence(evidence.get().strip())
                     .withDetail("share", share);
             // Without marks there is no step to state a saving for.
             findings.add(
                     ranks.stream().anyMatch(rank -> rank.data().steps().isEmpty())
                             ? finding
-                            : finding.withSaving(Duration.ofNanos(Math.round(
-                                    typical(rank -> rank.byStep().values().stream()
-                                            .mapToLong(step -> part.apply(step).toNanos())
-                                            .average()
-                                            .orElse(0))))));
+                            : finding.withSaving(Duration.ofNanos(Math.round(typical(rank -> rank.inMeanStep(part))))));
         }
     }
 

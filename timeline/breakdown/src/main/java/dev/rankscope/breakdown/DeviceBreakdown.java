@@ -49,6 +49,14 @@ public final class DeviceBreakdown extends Result {
                         ranks.isEmpty() || blank.isEmpty()
                                 ? List.of()
                                 : List.of("No device work was recorded on " + Text.numbered("rank", blank) + "."));
+        List<Integer> several = ranks.stream()
+                .filter(RankUse::hasSeveralDevices)
+                .map(rank -> rank.rank)
+                .toList();
+        if (!several.isEmpty()) {
+            result.warnings(List.of("One process works on several devices on " + Text.numbered("rank", several)
+                    + ". Its time is split for the busiest device; the tables of kernels cover all."));
+        }
         SplitTables.addTo(result, ranks, byStep);
         NameTables.addTo(result, all, kernels);
         return new DeviceBreakdown(result, ranks, byStep, kernels);

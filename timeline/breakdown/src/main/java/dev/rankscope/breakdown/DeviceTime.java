@@ -1,11 +1,15 @@
 package dev.rankscope.breakdown;
 
+import dev.rankscope.core.InputException;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.internal.AnalysisContext;
+import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.StepRange;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
 
 /**
  * Says where the devices' time goes. Immutable: each option returns a new query, and each verb does the work.
@@ -48,18 +52,32 @@ public final class DeviceTime {
      * @throws IllegalArgumentException if the profile has no such rank
      */
     public Comparison compare(int rank) {
-        return AnalysisContext.run(profile, context -> Comparison.withPeers(job(context), ranks(context, range), rank));
+        return AnalysisContext.run(profile, context -> Comparing.withPeers(job(context), ranks(context, range), rank));
     }
 
-    /** Compares a typical rank with one of a good run, over all of that run's steps. */
+    /** Compares a typical rank with one of a good run, over all of that run's steps. Of a pipeline, it takes the stage that grew most. */
     public Comparison compare(Profile baseline) {
+        return compare(OptionalInt.empty(), baseline);
+    }
+
+    /**
+     * Compares a rank with itself in a good run.
+     *
+     * @throws IllegalArgumentException if either profile has no such rank
+     */
+    public Comparison compare(int rank, Profile baseline) {
+        return compare(OptionalInt.of(rank), baseline);
+    }
+
+    private Comparison compare(OptionalInt rank, Profile baseline) {
         return AnalysisContext.run(
                 profile,
-                context -> Comparison.withBaseline(
+                context -> Comparing.withBaseline(
                         job(context),
                         ranks(context, range),
                         job(context.on(baseline)),
-                        ranks(context.on(baseline), StepRange.ALL)));
+                        ranks(context.on(baseline), StepRange.ALL),
+                        rank));
     }
 
     private static AlignedJob job(AnalysisContext context) {
@@ -69,6 +87,25 @@ public final class DeviceTime {
 
     private static List<RankUse> ranks(AnalysisContext context, StepRange range) {
         AlignedJob job = job(context);
+        if (!range.equals(StepRange.ALL)
+                && IntStream.range(0, job.size())
+                        .noneMatch(position -> IntStream.range(
+                                        0, job.rank(position).steps().size())
+                                .anyMatch(step -> range.contains(job.steps().number(position, step))))) {
+            throw new InputException("The profile has none of " + range + "; "
+                    + (job.rank(0).steps().isEmpty()
+                            ? "it marks no steps."
+                            : "it has "
+                                    + Text.numbered(
+                                            "step",
+                                            IntStream.range(
+                                                            0,
+                                                            job.rank(0).steps().size())
+                                                    .mapToObj(
+                                                            step -> job.steps().number(0, step))
+                                                    .toList())
+                                    + "."));
+        }
         return context.workers().map(job.size(), position -> new RankUse(job, position, range));
     }
 

@@ -14,17 +14,27 @@ import dev.rankscope.core.data.Totals;
 import dev.rankscope.core.internal.Differences;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.StepRange;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** One rank's totals in the chosen steps. Immutable. */
 final class RankUse {
+    /** Share of the main device's work. Creating a context or loading a checkpoint leaves less on another. */
+    private static final double STRAY_SHARE = 0.01;
+
     final int rank;
     final int position;
     final TimeSplit split;
+
+    /** The split with the loading that preceded the device's first work, which a profile of one step would otherwise hide. */
+    final TimeSplit judged;
 
     /** The number of chosen steps; 1 where none are marked. */
     final int steps;
@@ -40,6 +50,12 @@ final class RankUse {
         rank = job.rank(position).rank();
         use = job.rank(position).deviceUse();
         split = new TimeSplit(Maps.transformValues(totals(DeviceUse.Section.STATES), Totals.Total::sum)::get);
+        Map<String, Long> states =
+                new HashMap<>(Maps.transformValues(totals(DeviceUse.Section.STATES), Totals.Total::sum));
+        totals(DeviceUse.Section.FIRST_LOADING)
+                .values()
+                .forEach(loading -> states.merge(DeviceUse.State.DATA_LOADING.name(), loading.sum(), Long::sum));
+        judged = new TimeSplit(states::get);
         steps = Math.max(
                 1,
                 hasDevice()
@@ -111,5 +127,26 @@ final class RankUse {
             }
         }
         return waiting / all;
+    }
+
+    /** Returns a part of a mean step. The first step lacks the gap before it, so it counts only where it is the only one. */
+    double inMeanStep(Function<TimeSplit, Duration> part) {
+        return byStep().values().stream()
+                .skip(1)
+                .mapToLong(step -> part.apply(step).toNanos())
+                .average()
+                .orElse((double) part.apply(judged).toNanos());
+    }
+
+    /** Returns whether a second device has more than the few stray kernels that a process leaves on device 0. */
+    boolean hasSeveralDevices() {
+        LongSummaryStatistics time = use.totals(DeviceUse.Section.DEVICES).overall().values().stream()
+                .mapToLong(Totals.Total::sum)
+                .summaryStatistics();
+        return time.getCount() > 1 && time.getSum() - time.getMax() > STRAY_SHARE * time.getMax();
+    }
+
+    int stage() {
+        return job.topology().stage(position);
     }
 }

@@ -104,7 +104,7 @@ class DeviceTimeTest {
         assertThat(found.findings().get(0).evidence().get(0))
                 .startsWith("The hosts were in aten::isnan (225 ms), log (36 ms)")
                 .contains("around those were log (261 ms)");
-        assertThat(found.findings().get(0).savedPerStep()).contains(Duration.ofMillis(27));
+        assertThat(found.findings().get(0).savedPerStep()).contains(Duration.ofMillis(30));
         assertThat(found.table("operators").row(0).getString("name")).isEqualTo("aten::mm");
     }
 
@@ -239,5 +239,55 @@ class DeviceTimeTest {
                 .map(time -> time.toNanos() / 1000)
                 .containsExactly(281_336L, 87_921L, 19_330L, 65_277L, 10_730L);
         assertThat(found.table("stream_idle").row(0).getLong("otherStreamNs")).isEqualTo(39_243_000);
+    }
+
+    @Test
+    void aSlowLaunchOntoAnIdleDeviceIsTheHostsWork() {
+        DeviceBreakdown found = of((rank, start) -> rank.operator("aten::mm", 1, start, start + 41 * MS)
+                .runtimeCall("cudaLaunchKernel", 1, start, start, start + 40 * MS)
+                .kernel("k", COMPUTE, Launch.by(start), start + 40 * MS, start + 100 * MS));
+        assertThat(found.findings()).extracting(Finding::kind).containsExactly("host-bound");
+        assertThat(found.table("host_operators").row(0).getLong("totalNs")).isEqualTo(410 * MS);
+    }
+
+    @Test
+    void aShortSynchronisationIsNoHostWork() {
+        DeviceBreakdown found = of((rank, start) -> launchAt(
+                rank.operator("aten::item", 1, start, start + 70_000)
+                        .runtimeCall("cudaStreamSynchronize", 1, -1, start, start + 70_000),
+                start,
+                1));
+        assertThat(found.table("host_operators").rows().map(row -> row.getString("name")))
+                .containsExactly("aten::mm");
+    }
+
+    @Test
+    void aSynchronisationIsBlamedForNoMoreThanItLasted() {
+        DeviceBreakdown found = of((rank, start) -> launchAt(
+                rank.runtimeCall("cudaStreamSynchronize", 1, -1, start - 2 * MS, start)
+                        .range("tokenize", 1, start, start + 59 * MS),
+                start,
+                60));
+        assertThat(found.findings()).extracting(Finding::kind).containsExactly("host-bound");
+        assertThat(found.byStep(0).get(3).idle(IdleCause.AFTER_SYNC).toMillis()).isEqualTo(2);
+    }
+
+    @Test
+    void loadingBeforeTheOnlyStepsFirstKernelCounts() {
+        Profile.Builder builder = Profile.builder();
+        launchAt(builder.rank(0).step(1, 0, 100 * MS).range("enumerate(DataLoader)", 1, 0, 30 * MS), 0, 31);
+        DeviceBreakdown found = DeviceTime.of(builder.build()).breakdown();
+        assertThat(found).hasFinding("input-bound");
+        assertThat(found.findings().get(0).savedPerStep()).contains(Duration.ofMillis(30));
+        assertThatThrownBy(() -> DeviceTime.of(builder.build()).steps(50, 50).breakdown())
+                .hasMessageContaining("it has step 1");
+    }
+
+    @Test
+    void twoDevicesOfOneProcessDoNotFillEachOthersGaps() {
+        DeviceBreakdown found = of((rank, start) -> rank.kernel("k", COMPUTE, Launch.UNKNOWN, start, start + 55 * MS)
+                .kernel("k", new Track.DeviceStream(1, 7), Launch.UNKNOWN, start + 55 * MS, start + 100 * MS));
+        assertThat(found).hasWarning("several devices");
+        assertThat(found.byRank().get(0).compute()).isEqualTo(Duration.ofMillis(550));
     }
 }

@@ -70,8 +70,12 @@ final class Inefficiencies {
         List<Finding> findings = new ArrayList<>(heavyStage().stream().toList());
         runs.forEach((name, byRun) -> {
             longTail(name, byRun.values()).ifPresent(findings::add);
-            uneven(name, byRun.values()).ifPresent(findings::add);
-            SlowPasses.among(job, name, byRun.values(), steps).ifPresent(findings::add);
+            Optional<Finding> uneven = uneven(name, byRun.values());
+            uneven.ifPresent(findings::add);
+            SlowPasses.among(job, name, byRun.values(), steps)
+                    .filter(found -> uneven.filter(said -> said.kind().equals(found.kind()))
+                            .isEmpty())
+                    .ifPresent(findings::add);
         });
         findings.sort(
                 Comparator.comparing((Finding finding) -> finding.savedPerStep().orElse(Duration.ZERO))
@@ -126,17 +130,13 @@ final class Inefficiencies {
         double total = 0;
         Set<Integer> last = new TreeSet<>();
         for (List<Task> run : all) {
-            Summary lengths = Summary.of(
-                    run.stream().mapToLong(task -> task.end() - task.start()).toArray());
+            Summary lengths = Summary.of(run.stream().mapToLong(Task::nanos).toArray());
             total += (double) lengths.max();
             if (run.get(0).role().orElse("").contains("Rollout")
-                    && Quantile.lowerMedian(run.stream()
-                                    .mapToLong(task -> task.end() - task.start())
-                                    .toArray())
-                            < TAIL * lengths.max()) {
+                    && Quantile.lowerMedian(run.stream().mapToLong(Task::nanos).toArray()) < TAIL * lengths.max()) {
                 idle += lengths.max() - lengths.mean();
                 run.stream()
-                        .filter(task -> task.end() - task.start() > (lengths.median() + lengths.max()) / 2)
+                        .filter(task -> task.nanos() > (lengths.median() + lengths.max()) / 2)
                         .forEach(task -> last.add(task.rank()));
             }
         }
@@ -174,10 +174,7 @@ final class Inefficiencies {
                 pipelines.runs.stream().mapToInt(Pipelines.Run::stages).max().orElse(1);
         for (List<Task> run : all) {
             Summary work = Summary.of(run.stream().mapToLong(Task::work).toArray());
-            total += (double) run.stream()
-                    .mapToLong(task -> task.end() - task.start())
-                    .max()
-                    .orElse(0);
+            total += (double) run.stream().mapToLong(Task::nanos).max().orElse(0);
             lost += work.max()
                     - work.mean()
                     + (stages - 1)

@@ -17,6 +17,9 @@ final class PassTimer {
     private final int[] byLaunch;
     private final Intervals blocked;
 
+    /** At index i, when the backlog and the first i kernels by launch had ended. */
+    private final long[] done;
+
     PassTimer(RankData rank) {
         this.rank = rank;
         kernels = rank.kernels();
@@ -24,6 +27,11 @@ final class PassTimer {
         byLaunch = Arrays.stream(Order.by(kernels.size(), kernels::launch))
                 .filter(kernel -> kernel >= backlog)
                 .toArray();
+        done = new long[byLaunch.length + 1];
+        done[0] = IntStream.range(0, backlog).mapToLong(kernels::end).max().orElse(Long.MIN_VALUE);
+        for (int i = 0; i < byLaunch.length; i++) {
+            done[i + 1] = Math.max(done[i], kernels.end(byLaunch[i]));
+        }
         Calls calls = rank.calls();
         // A receive on the host stays open while its caller works on, and passes are trimmed of the wait for it.
         int[] waits = IntStream.range(0, calls.size())
@@ -41,7 +49,7 @@ final class PassTimer {
     Pass measure(Pass pass) {
         long first = Long.MAX_VALUE;
         long last = Long.MIN_VALUE;
-        for (int at = Order.floor(byLaunch.length, i -> kernels.launch(byLaunch[i]), pass.start() - 1) + 1;
+        for (int at = launchedBefore(pass.start());
                 at < byLaunch.length && kernels.launch(byLaunch[at]) < pass.end();
                 at++) {
             if (kernels.category(byLaunch[at]) == Kernels.Category.COMPUTE) {
@@ -59,5 +67,14 @@ final class PassTimer {
                 onDevice,
                 span.end() - span.start() - blocked.lengthWithin(span.start(), span.end()),
                 size > 0 ? OptionalLong.of(size) : OptionalLong.empty());
+    }
+
+    private int launchedBefore(long time) {
+        return Order.floor(byLaunch.length, i -> kernels.launch(byLaunch[i]), time - 1) + 1;
+    }
+
+    /** Puts each end of a host's range off until the device has caught up with it. */
+    Pass.Span settled(long start, long end) {
+        return new Pass.Span(Math.max(start, done[launchedBefore(start)]), Math.max(end, done[launchedBefore(end)]));
     }
 }

@@ -62,7 +62,7 @@ final class RankCutter {
                             .sum()
                     - tasks.stream()
                             .filter(task -> task.role().isPresent())
-                            .mapToLong(task -> task.end() - task.start())
+                            .mapToLong(Task::nanos)
                             .sum();
         } else if (!rank.steps().isEmpty()) {
             rank.steps().forEach(step -> tasks.add(cut("step", Optional.empty(), step.start(), step.end())));
@@ -83,7 +83,9 @@ final class RankCutter {
                     stepAt(passes.get(0).start()),
                     passes.get(0).start(),
                     passes.get(passes.size() - 1).end(),
-                    passes));
+                    passes,
+                    timer.settled(
+                            passes.get(0).start(), passes.get(passes.size() - 1).end())));
         }
     }
 
@@ -116,7 +118,8 @@ final class RankCutter {
                 stepAt(start),
                 start,
                 end,
-                passes.stream().map(timer::measure).collect(toImmutableList()));
+                passes.stream().map(timer::measure).collect(toImmutableList()),
+                timer.settled(start, end));
     }
 
     private OptionalInt stepAt(long time) {

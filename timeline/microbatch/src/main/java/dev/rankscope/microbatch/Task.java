@@ -12,6 +12,7 @@ import java.util.OptionalInt;
  * @param role such as {@code Actor}; empty for a step or a whole trace
  * @param step the number of the step in which it starts
  * @param passes in order of time, all inside the task
+ * @param span when the rank as a whole was in it: each end is put off until the device has run what was launched by then
  */
 public record Task(
         int rank,
@@ -20,7 +21,13 @@ public record Task(
         OptionalInt step,
         long start,
         long end,
-        ImmutableList<Pass> passes) {
+        ImmutableList<Pass> passes,
+        Pass.Span span) {
+    /** Returns the length of its {@link #span}, in nanoseconds. */
+    public long nanos() {
+        return span.end() - span.start();
+    }
+
     /** Returns the passes of one phase; a pass's position here is its micro-batch's index. */
     public ImmutableList<Pass> passes(Phase phase) {
         ImmutableList.Builder<Pass> chosen = ImmutableList.builder();
@@ -39,7 +46,7 @@ public record Task(
 
     @Override
     public String toString() {
-        return Text.line(name) + " on rank " + rank + ": " + Text.duration(end - start) + ", "
+        return Text.line(name) + " on rank " + rank + ": " + Text.duration(nanos()) + ", "
                 + passes(Phase.FORWARD).size() + " forward, "
                 + passes(Phase.BACKWARD).size() + " backward";
     }

@@ -59,7 +59,7 @@ final class TaskTables {
     /** {@code outside} is the time that lies in no known task. */
     static Table roleTime(List<Task> tasks, long outside) {
         Map<String, Long> byRole = new LinkedHashMap<>();
-        tasks.forEach(task -> task.role().ifPresent(role -> byRole.merge(role, task.end() - task.start(), Long::sum)));
+        tasks.forEach(task -> task.role().ifPresent(role -> byRole.merge(role, task.nanos(), Long::sum)));
         double total =
                 Math.max(1, byRole.values().stream().mapToLong(Long::longValue).sum() + outside);
         if (outside > VISIBLE_SHARE * total) {
@@ -112,7 +112,7 @@ final class TaskTables {
     }
 
     private static long length(List<Task> tasks) {
-        return tasks.stream().mapToLong(task -> task.end() - task.start()).sum();
+        return tasks.stream().mapToLong(Task::nanos).sum();
     }
 
     private static LongStream passes(List<Task> tasks, Phase phase) {

@@ -66,8 +66,8 @@ final class TaskTimeline {
                 .forEach(task -> numbered(task, (pass, index) -> {
                     host.add(new MergedTrace.Span(pass.phase() + " " + index, pass.start(), pass.end()));
                     pass.onDevice()
-                            .ifPresent(span -> device.add(
-                                    new MergedTrace.Span(pass.phase() + " " + index, span.start(), span.end())));
+                            .ifPresent(span -> device.add(new MergedTrace.Span(
+                                    pass.phase() + " " + index, span.start(), span.end(), pass.start())));
                 }));
         device.sort(Comparator.comparingLong(MergedTrace.Span::start));
         return ImmutableMap.of(

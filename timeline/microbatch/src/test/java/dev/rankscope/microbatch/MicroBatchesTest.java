@@ -174,7 +174,8 @@ class MicroBatchesTest {
                         OptionalInt.empty(),
                         1000,
                         9000,
-                        ImmutableList.of(new Pass(Phase.FORWARD, 2000, 3500), new Pass(Phase.BACKWARD, 4000, 8000))));
+                        ImmutableList.of(new Pass(Phase.FORWARD, 2000, 3500), new Pass(Phase.BACKWARD, 4000, 8000)),
+                        new Pass.Span(1000, 9000)));
         assertThat(found.writeChromeTrace(folder.resolve("t.json")))
                 .content()
                 .contains("{\"ph\":\"X\",\"name\":\"forward 0\",\"pid\":1,\"tid\":3,\"ts\":1.000,\"dur\":1.500}");

@@ -69,6 +69,7 @@ final class AscendTrace implements TraceScanner.Sink {
             recorder.step(TraceEvent.stepNumber(event.name), event.start, event.end());
         } else if (event.category.equals("cpu_op")
                 || event.category.equals("enqueue")
+                || event.category.equals("dequeue")
                 || event.category.equalsIgnoreCase("mstx")
                 || !event.argument("event_type").text().isEmpty()) {
             AscendSlices.record(recorder, event.name, event.thread, event.start, event.end(), event.autogradSequence);
@@ -78,8 +79,13 @@ final class AscendTrace implements TraceScanner.Sink {
             if (COMPUTE_TASK.matcher(task).find()) {
                 recorder.kernel(
                         event.name, new Track.DeviceStream(0, event.thread), event.launch(), event.start, event.end());
-            } else if (task.equals("MEMCPY_ASYNC")) {
-                recorder.copy(task, new Track.DeviceStream(0, event.thread), event.launch(), event.start, event.end());
+            } else if (task.equals("MEMCPY_ASYNC") || event.name.equals("MEMCPY_ASYNC")) {
+                recorder.copy(
+                        "MEMCPY_ASYNC",
+                        new Track.DeviceStream(0, event.thread),
+                        event.launch(),
+                        event.start,
+                        event.end());
             }
         } else if (event.name.startsWith("hcom_")) {
             calls.add(new Call(

@@ -121,4 +121,12 @@ final class CallLog {
                 new PackedLongs(brought),
                 new Launches(new PackedLongs(leads), new PackedLongs(slices)));
     }
+
+    /** Returns when any call was open, before the origin is added. */
+    Intervals running() {
+        return Intervals.union(
+                size,
+                call -> blocks[call / BLOCK][offset(call) + START],
+                call -> blocks[call / BLOCK][offset(call) + END]);
+    }
 }

@@ -59,8 +59,7 @@ final class CaptureWindows {
             copyDeviceWork(window, slicesBefore, name -> Optional.empty(), calls, kernels);
             slicesBefore += window.slices().size();
         }
-        SliceLog.Digest host =
-                slices.digest(Needs.of(Needs.Part.KERNELS).and(Needs.slices(List.of(""))), steps, 0, false);
+        SliceLog.Digest host = slices.digest(Needs.of(Needs.Part.KERNELS).and(Needs.slices(List.of(""))), steps, 0);
         return new RankData(
                 origin,
                 all(windows, RankData::warnings),
@@ -88,7 +87,7 @@ final class CaptureWindows {
         LaunchLinker linker = new LaunchLinker();
         copySlices(rank.slices(), slices, linker);
         copyDeviceWork(rank, 0, communicates, calls, kernels);
-        SliceLog.Digest host = slices.digest(needs, rank.steps(), 0, false);
+        SliceLog.Digest host = slices.digest(needs, rank.steps(), 0);
         long[] workload =
                 rank.compute().steps().stream().mapToLong(StepWork::workload).toArray();
         return new RankData.Content(

@@ -2,11 +2,13 @@ package dev.rankscope.core.data;
 
 import static java.util.Objects.requireNonNull;
 
+import com.carrotsearch.hppc.LongLongHashMap;
 import com.google.common.collect.Maps;
 import dev.rankscope.core.internal.Order;
 import dev.rankscope.core.internal.StepFinder;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -33,6 +35,9 @@ final class DeviceSweep {
     /** The rows of all work, by start. */
     private final int[] order;
 
+    /** The device whose time is split. A process may have work on others too. */
+    private final long device;
+
     /** When each step's time on the device begins and ends, for the steps that have any work. */
     private final List<Step> spans = new ArrayList<>();
 
@@ -42,7 +47,7 @@ final class DeviceSweep {
         this.calls = calls;
         this.steps = steps;
         this.windows = windows;
-        host = new HostActivity(slices);
+
         Arrays.stream(DeviceUse.Section.values()).forEach(section -> totals.put(section, new Totals.Builder()));
         boolean callsAreKernels = IntStream.range(0, kernels.size())
                 .anyMatch(row -> kernels.category(row) == Kernels.Category.COMMUNICATION);
@@ -50,6 +55,28 @@ final class DeviceSweep {
                 .filter(call -> !(calls.kind(call).track().orElse(null) instanceof Track.HostThread))
                 .toArray();
         order = Order.by(kernels.size() + ownCalls.length, this::start);
+        host = new HostActivity(
+                slices, new Blocking(() -> Intervals.union(order.length, i -> start(order[i]), i -> end(order[i]))));
+        device = busiestDevice();
+    }
+
+    private long busiestDevice() {
+        LongLongHashMap time = new LongLongHashMap();
+        for (int row = 0; row < kernels.size(); row++) {
+            time.addTo(deviceOf(row), kernels.end(row) - kernels.start(row));
+        }
+        long[] devices = time.keys().toArray();
+        Arrays.sort(devices);
+        Arrays.stream(devices)
+                .forEach(id -> section(DeviceUse.Section.DEVICES).add(Long.toString(id), -1, time.get(id)));
+        return Arrays.stream(devices)
+                .boxed()
+                .max(Comparator.comparingLong(time::get))
+                .orElse(0L);
+    }
+
+    private long deviceOf(int kernel) {
+        return kernels.track(kernel) instanceof Track.DeviceStream stream ? stream.device() : 0;
     }
 
     private boolean isCall(int row) {
@@ -82,7 +109,12 @@ final class DeviceSweep {
 
     DeviceUse run() {
         sumWork();
-        sweepDevice();
+        if (!spans.isEmpty() && spans.get(0).start() == start(order[0])) {
+            sumFirstLoading();
+        }
+        sweepDevice(Arrays.stream(order)
+                .filter(row -> isCall(row) || deviceOf(row) == device)
+                .toArray());
         sweepStreams();
         return new DeviceUse(
                 Maps.toMap(totals.keySet(), section -> section(section).build()));
@@ -149,14 +181,14 @@ final class DeviceSweep {
         byStep(from, to, (step, start, end) -> section(section).add(name, step, end - start));
     }
 
-    private void sweepDevice() {
-        long now = order.length == 0 ? 0 : start(order[0]);
+    private void sweepDevice(int[] rows) {
+        long now = rows.length == 0 ? 0 : start(rows[0]);
         long computing = now;
         long communicating = now;
         long copying = now;
-        for (int at = 0; at <= order.length; at++) {
+        for (int at = 0; at <= rows.length; at++) {
             long busyUntil = Math.max(computing, Math.max(communicating, copying));
-            long next = at < order.length ? start(order[at]) : busyUntil;
+            long next = at < rows.length ? start(rows[at]) : busyUntil;
             while (now < Math.min(next, busyUntil)) {
                 DeviceUse.State state = now < computing
                         ? (now < communicating ? DeviceUse.State.OVERLAPPED : DeviceUse.State.COMPUTE)
@@ -172,8 +204,8 @@ final class DeviceSweep {
                 add(DeviceUse.Section.STATES, state.name(), now, until);
                 now = until;
             }
-            if (at < order.length) {
-                int row = order[at];
+            if (at < rows.length) {
+                int row = rows[at];
                 if (now < next && windows.firstAfter(now - 1) == windows.firstAfter(next - 1)) {
                     deviceGap(now, row);
                 }
@@ -209,25 +241,42 @@ final class DeviceSweep {
 
     private void deviceGap(long from, int row) {
         long launched = launched(from, row);
-        if (launched > from) {
-            DeviceUse.State cause = host.wasBlockedAt(from) ? DeviceUse.State.AFTER_SYNC : DeviceUse.State.HOST;
-            byStep(
-                    from,
-                    launched,
-                    (step, start, end) -> host.during(launchedBy(row), start, end, (slice, range, loading, time) -> {
-                        section(DeviceUse.Section.STATES)
-                                .add((loading ? DeviceUse.State.DATA_LOADING : cause).name(), step, time);
-                        section(DeviceUse.Section.GAP_SLICES).add(slice, step, time);
-                        section(DeviceUse.Section.GAP_RANGES).add(range, step, time);
-                    }));
-        }
+        // Without the synchronisation the host would have been ahead by as long as it waited, and no further.
+        long ahead = Math.min(launched, from + host.waitEndingAt(from));
+        hostGap(row, DeviceUse.State.AFTER_SYNC, from, ahead);
+        hostGap(row, DeviceUse.State.HOST, ahead, launched);
         add(DeviceUse.Section.STATES, afterLaunch(launched, row, false).name(), launched, start(row));
+    }
+
+    private void hostGap(int row, DeviceUse.State cause, long from, long to) {
+        byStep(
+                from,
+                to,
+                (step, start, end) -> host.during(launchedBy(row), start, end, (slice, range, loading, time) -> {
+                    section(DeviceUse.Section.STATES)
+                            .add((loading ? DeviceUse.State.DATA_LOADING : cause).name(), step, time);
+                    section(DeviceUse.Section.GAP_SLICES).add(slice, step, time);
+                    section(DeviceUse.Section.GAP_RANGES).add(range, step, time);
+                }));
+    }
+
+    /** Other host time before the first kernel is left out, since it holds the profiler's own start. */
+    private void sumFirstLoading() {
+        int step = spans.get(0).number();
+        host.during(launchedBy(order[0]), steps.get(step).start(), start(order[0]), (slice, range, loading, time) -> {
+            if (loading) {
+                section(DeviceUse.Section.FIRST_LOADING).add(range, step, time);
+            }
+        });
     }
 
     private void sweepStreams() {
         int[] byEnd = Order.by(kernels.size(), kernels::end);
         Map<Track, Stream> streams = new HashMap<>();
         for (int row = 0; row < kernels.size(); row++) {
+            if (deviceOf(row) != device) {
+                continue;
+            }
             long start = kernels.start(row);
             Stream stream = streams.computeIfAbsent(kernels.track(row), track -> new Stream(track, start));
             if (stream.free < start && windows.firstAfter(stream.free - 1) == windows.firstAfter(start - 1)) {

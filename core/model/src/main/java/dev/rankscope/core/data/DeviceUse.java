@@ -44,7 +44,11 @@ public final class DeviceUse implements Serializable {
         /** The innermost host slices while the device waited for a launch. */
         GAP_SLICES,
         /** The innermost named ranges at those times. */
-        GAP_RANGES
+        GAP_RANGES,
+        /** The ranges that loaded data in the first step, before the device's first work and so outside its span. */
+        FIRST_LOADING,
+        /** The numbers of the process's devices, with the time of their work. States are those of the busiest. */
+        DEVICES
     }
 
     /** What a device or a stream does at an instant. Each instant has one state, the first that applies. */

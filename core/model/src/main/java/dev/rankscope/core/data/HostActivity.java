@@ -24,6 +24,7 @@ final class HostActivity {
     private static final String DEQUEUE = "Dequeue@";
 
     private final Slices slices;
+    private final Blocking test;
 
     /** Each thread's slices, by start. */
     private final int[][] byThread;
@@ -39,8 +40,9 @@ final class HostActivity {
         void to(String slice, String range, boolean loading, long nanos);
     }
 
-    HostActivity(Slices slices) {
+    HostActivity(Slices slices, Blocking test) {
         this.slices = slices;
+        this.test = test;
         int threads =
                 IntStream.range(0, slices.size()).map(slices::thread).max().orElse(-1) + 1;
         IntArrayList[] rows = Stream.generate(IntArrayList::new).limit(threads).toArray(IntArrayList[]::new);
@@ -68,15 +70,17 @@ final class HostActivity {
     }
 
     private boolean blocks(int slice) {
-        return isRuntime(slice) && SliceLog.blocks(slices.name(slice), slices.start(slice), slices.end(slice));
+        return isRuntime(slice) && test.waits(slices.name(slice), slices.start(slice), slices.end(slice));
     }
 
     private int parent(int slice) {
         return slices.parent(slice).orElse(-1);
     }
 
-    boolean wasBlockedAt(long time) {
-        return blocked.lengthWithin(time, time + 1) > 0;
+    /** Returns how long the host's wait for the device was that lasted until about a moment; 0 if there was none. */
+    long waitEndingAt(long time) {
+        int wait = blocked.firstAfter(time);
+        return wait < blocked.size() && blocked.start(wait) <= time ? blocked.end(wait) - blocked.start(wait) : 0;
     }
 
     /** Returns the innermost operator around a launch, or else the outermost runtime call. */

@@ -171,4 +171,9 @@ final class KernelLog {
                         entry -> log.nameOfId(entry.getKey()).intern(),
                         entry -> ImmutableLongArray.copyOf(entry.getValue())));
     }
+
+    /** Returns when any work ran, before the origin is added. */
+    Intervals running() {
+        return Intervals.union(log.size(), log::start, log::end);
+    }
 }

@@ -205,7 +205,7 @@ public final class RankRecorder {
     @CanIgnoreReturnValue
     public RankRecorder runtimeCall(String name, long thread, long correlation, long start, long end) {
         if (accept(keepsCalls || keepsKernels, start, end)) {
-            int row = keepsRuntime || (keepsKernels && SliceLog.blocks(name, start, end))
+            int row = keepsRuntime || (keepsKernels && Blocking.isPossible(name, start, end))
                     ? recording.slices.add(Slices.Category.RUNTIME, name, new Track.HostThread(thread), start, end, -1)
                     : -1;
             recording.linker.add(correlation, thread, start, row, name.contains("GraphLaunch"));

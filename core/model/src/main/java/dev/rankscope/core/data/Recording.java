@@ -58,7 +58,12 @@ final class Recording {
                 .map(step -> new Step(step.number(), step.start() + origin, step.end() + origin))
                 .sorted(Comparator.comparingLong(Step::start))
                 .collect(toImmutableList());
-        SliceLog.Digest host = slices.digest(needs, marked, origin, onCpu);
+        SliceLog.Digest host = slices.digest(
+                needs,
+                marked,
+                origin,
+                onCpu,
+                new Blocking(() -> Intervals.union(List.of(kernels.running(), calls.running()))));
         CallLog all = needs.has(Needs.Part.CALLS) ? calls.copy() : new CallLog();
         int kernelless = 0;
         if (needs.has(Needs.Part.CALLS)) {

@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Host slices in the order in which a reader met them. Nesting is worked out once all are in. */
 final class SliceLog {
-    /** A runtime call that only enqueues returns within some tens of microseconds. A longer one waits for the device. */
-    private static final long BLOCKING_NANOS = 100_000;
 
     private final EventLog log;
     private @Nullable Nesting nested;
@@ -33,20 +31,14 @@ final class SliceLog {
         log = new EventLog(source);
     }
 
-    /** Allocating is slow too, but it is the host's own work. */
-    static boolean blocks(String runtimeCall, long start, long end) {
-        return end - start > BLOCKING_NANOS
-                && !runtimeCall.contains("alloc")
-                && !runtimeCall.contains("Alloc")
-                && !runtimeCall.contains("GraphLaunch");
-    }
-
-    private boolean blocks(int row) {
-        return log.is(row, Slices.Category.RUNTIME) && blocks(log.name(row), log.start(row), log.end(row));
-    }
-
-    private Intervals blocked(Nesting nesting, long origin) {
-        return union(Arrays.stream(nesting.order).filter(this::blocks).toArray(), origin);
+    private BitSet blocking(Blocking test) {
+        BitSet rows = new BitSet();
+        for (int row = 0; row < log.size(); row++) {
+            if (log.is(row, Slices.Category.RUNTIME) && test.waits(log.name(row), log.start(row), log.end(row))) {
+                rows.set(row);
+            }
+        }
+        return rows;
     }
 
     private Intervals union(int[] rows, long origin) {
@@ -60,11 +52,16 @@ final class SliceLog {
         return log.add(log.idOf(name), category, thread, start, end);
     }
 
-    Digest digest(Needs needs, List<Step> steps, long origin, boolean onCpu) {
+    Digest digest(Needs needs, List<Step> steps, long origin) {
+        return digest(needs, steps, origin, false, Blocking.NO_DEVICE);
+    }
+
+    Digest digest(Needs needs, List<Step> steps, long origin, boolean onCpu, Blocking test) {
         // A second digest of the same slices need not sort them again.
         Nesting nesting = nested != null && nested.order.length == log.size() ? nested : new Nesting(log);
         nested = needs.has(Needs.Part.DEVICE_USE) && !needs.covers(DeviceUse.TIMELINE) ? nesting : null;
         boolean compute = needs.has(Needs.Part.COMPUTE);
+        BitSet blocking = compute ? blocking(test) : new BitSet();
         int[] keptRow = new int[log.size()];
         return new Digest(
                 asked(needs, nesting, origin, keptRow),
@@ -72,8 +69,8 @@ final class SliceLog {
                 compute
                         ? new Compute.Host(
                                 onCpu ? busy(nesting, origin) : Intervals.NONE,
-                                blocked(nesting, origin),
-                                totals(nesting, steps, origin))
+                                union(blocking.stream().toArray(), origin),
+                                totals(nesting, blocking, steps, origin))
                         : new Compute.Host(Intervals.NONE, Intervals.NONE, new Totals.Builder().build()));
     }
 
@@ -114,13 +111,13 @@ final class SliceLog {
     }
 
     /** A runtime call is part of its operator's time unless it blocks, and whatever a data loader calls is part of the loader's. */
-    private Totals totals(Nesting nesting, List<Step> steps, long origin) {
+    private Totals totals(Nesting nesting, BitSet blocking, List<Step> steps, long origin) {
         BitSet loading = log.namesThat(Compute::isDataLoading);
         BitSet absorbed = nesting.below(i -> loading.get(log.nameId(i)));
         long[] own = new long[log.size()];
         for (int i : nesting.order) {
             boolean runtime = log.is(i, Slices.Category.RUNTIME);
-            if (!absorbed.get(i) && (!runtime || blocks(i))) {
+            if (!absorbed.get(i) && (!runtime || blocking.get(i))) {
                 own[i] += runtime ? 0 : log.end(i) - log.start(i);
                 if (nesting.parent[i] >= 0) {
                     own[nesting.parent[i]] -= log.end(i) - log.start(i);
@@ -160,7 +157,7 @@ final class SliceLog {
         if (!needs.has(Needs.Part.DEVICE_USE) || needs.covers(DeviceUse.TIMELINE)) {
             return null;
         }
-        Digest every = digest(DeviceUse.TIMELINE, steps, origin, false);
+        Digest every = digest(DeviceUse.TIMELINE, steps, origin);
         return new DeviceSweep(
                         kernels.table(true, origin, linker, every.keptRow),
                         every.slices,
