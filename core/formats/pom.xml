@@ -29,6 +29,10 @@
       <artifactId>jackson-jr-objects</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.rankscope</groupId>
       <artifactId>rankscope-testkit</artifactId>
       <scope>test</scope>

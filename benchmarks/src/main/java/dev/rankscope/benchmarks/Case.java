@@ -23,7 +23,7 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
     }
 
     static ImmutableList<Case> all() {
-        return Stream.of(ascend(), kineto(), microBatches(), jobs(), others())
+        return Stream.of(ascend(), kineto(), nsight(), deviceTime(), microBatches(), jobs(), others())
                 .flatMap(List::stream)
                 .collect(ImmutableList.toImmutableList());
     }
@@ -82,6 +82,36 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
                                 .withoutMetadata())));
     }
 
+    private static List<Case> nsight() {
+        Cluster million = Cluster.of(2, 1, 1)
+                .steps(25)
+                .layers(40)
+                .microBatches(10)
+                .kernelsPerBlock(50)
+                .missing(1);
+        return List.of(
+                new Case(
+                        "diagnose",
+                        "Nsight, the 8 ranks of the 380 MB",
+                        () -> Inputs.made(
+                                "nsight-detailed",
+                                folder -> Inputs.detailed().simulate().writeNsight(folder)),
+                        BLAME),
+                new Case(
+                        "breakdown",
+                        "Nsight, a million kernels",
+                        () -> Inputs.made(
+                                "nsight-million", folder -> million.simulate().writeNsight(folder)),
+                        "The device computes"));
+    }
+
+    private static List<Case> deviceTime() {
+        Supplier<Path> detailed = () -> Inputs.kineto("kineto-detailed", Inputs.detailed());
+        return List.of(
+                new Case("breakdown", "Kineto, 380 MB of JSON", detailed, "A typical one of 8 devices"),
+                new Case("trace --steps 3-4", "The same", detailed, "A trace of ranks"));
+    }
+
     private static List<Case> microBatches() {
         Cluster timeline = Cluster.of(8, 8, 8).steps(5).microBatches(16).framework(Cluster.Framework.MEGATRON);
         return List.of(
@@ -123,6 +153,11 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
                 new Case("bind", "64 CPUs", () -> host, "A plan for 1 rank"),
                 shell("Diagnose the bundled profile", () -> SAMPLE, diagnose, "slow: rank 2."),
                 shell("Diagnose Ascend, 64 ranks", () -> Inputs.ascend("ascend-64", Inputs.wide(64)), diagnose, BLAME),
+                shell(
+                        "Break 380 MB of JSON down",
+                        () -> Inputs.kineto("kineto-detailed", Inputs.detailed()),
+                        "DeviceTime.of(Profile.open(input)).breakdown()",
+                        "A typical one of 8 devices"),
                 shell(
                         "Segment 380 MB of JSON",
                         () -> Inputs.kineto("kineto-detailed", Inputs.detailed()),

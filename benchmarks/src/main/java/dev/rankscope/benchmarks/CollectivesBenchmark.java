@@ -68,6 +68,6 @@ public class CollectivesBenchmark {
     }
 
     private Profile fresh() {
-        return Profile.from("loaded", 1, (captures, needs) -> loaded);
+        return Profile.from("loaded", 1, (captures, needs, reading) -> loaded);
     }
 }

@@ -30,7 +30,7 @@ class ArchitectureTest {
     @ValueSource(
             strings = {
                 "core: data job",
-                "formats: json|sqlite chrome kineto|ascend",
+                "formats: json|sqlite chrome kineto|ascend|nsight file",
                 "collectives: measure stats|vote|whatif detect explain",
                 "scheduling: engine log|view|tune",
                 "advisor: read plan export audit"

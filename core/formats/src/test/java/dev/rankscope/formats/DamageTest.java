@@ -142,7 +142,13 @@ class DamageTest {
                 .extracting(RankData::rank)
                 .containsExactly(0, 1);
         String step = slice("user_annotation", "ProfilerStep#1", 1, 0, 9, "");
-        assertThatThrownBy(() -> read(folder, document(0, step, step.replace("\"pid\": 1", "\"pid\": 2"))))
+        Files.writeString(
+                folder.resolve("both.json"),
+                document(0, step, step.replace("\"pid\": 1", "\"pid\": 2").replace("9", "8")));
+        assertThat(Profile.open(folder).load(Needs.ALL).list()).hasSize(2);
+        Files.delete(folder.resolve("both.json"));
+        assertThatThrownBy(() ->
+                        read(folder, document(0, allReduce(1, ""), step, step.replace("\"pid\": 1", "\"pid\": 2"))))
                 .hasMessageContaining("2 processes");
     }
 

@@ -110,11 +110,11 @@ class KinetoFormatTest {
 
     @ParameterizedTest
     @CsvSource({
-        "rank0.json.gz, {}, is not gzip",
+        "rank0.json.gz, {}, none of its files is a trace",
         "a.pt.trace.json, {}, holds no profiler events",
         "rank0.json, hello, is not valid JSON",
         "ascend_pytorch_profiler_0.db, hello, not an intact",
-        "a.nsys-rep, x, 1 file named *.nsys-rep"
+        "a.pt, x, 1 file named *.pt"
     })
     void whatIsNoProfileGetsAnErrorThatNamesIt(String name, String content, String fault) throws IOException {
         Path file = Files.writeString(folder.resolve(name), content);

@@ -28,7 +28,7 @@ final class Discovery {
     private Discovery() {}
 
     /** Returns the captures, and notes in {@code unreadable} each folder that could not be listed. */
-    static List<Capture> in(Path root, List<Capture.Outcome> unreadable) {
+    static Capture.Found in(Path root, List<Capture.Outcome> unreadable) {
         List<Path> files = new ArrayList<>();
         try {
             Files.readAttributes(root, BasicFileAttributes.class);
@@ -47,9 +47,8 @@ final class Discovery {
 
                         @Override
                         public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                            // macOS leaves a "._" twin of each file in archives. A broken link stays, to be reported.
-                            if (!attributes.isOther()
-                                    && !file.getFileName().toString().startsWith("._")) {
+                            // A broken link stays, to be reported.
+                            if (!attributes.isOther()) {
                                 files.add(file);
                             }
                             return FileVisitResult.CONTINUE;
@@ -69,11 +68,11 @@ final class Discovery {
         } catch (IOException e) {
             throw InputException.unreadable(root, e);
         }
-        List<Capture> captures = Capture.among(files);
-        if (captures.isEmpty() && unreadable.isEmpty()) {
+        Capture.Found found = Capture.among(files);
+        if (found.captures().isEmpty() && unreadable.isEmpty()) {
             throw new InputException(root + " holds no profile. " + whatIsThere(files));
         }
-        return captures;
+        return found;
     }
 
     private static String whatIsThere(List<Path> files) {

@@ -40,21 +40,23 @@ public final class Profile extends ProfileHandle {
     }
 
     /**
-     * Opens a profiler's output folder, whose ranks may lie at any depth, or a single file.
+     * Opens a profiler's output folder, whose ranks may lie at any depth, a single file, or an archive.
      *
-     * @throws InputException if no file there is named like a profile
+     * @throws InputException if no file there can be a profile
      */
     public static Profile open(Path path) {
         List<Capture.Outcome> unlisted = new ArrayList<>();
-        List<Capture> captures = Discovery.in(path, unlisted);
+        Capture.Found found = Discovery.in(path, unlisted);
+        int first = unlisted.size();
         return from(
                 path.toString(),
-                captures.size() + unlisted.size(),
-                (chosen, needs) -> Lists.transform(
+                first + found.usual(),
+                found.captures().size() - found.usual(),
+                (chosen, needs, reading) -> Lists.transform(
                         chosen,
-                        i -> i < captures.size()
-                                ? captures.get(i).read(needs, path)
-                                : unlisted.get(i - captures.size())));
+                        i -> i < first
+                                ? unlisted.get(i)
+                                : found.captures().get(i - first).read(needs, path, reading)));
     }
 
     /** Opens a folder or file, as {@link #open(Path)} does. */
@@ -64,7 +66,12 @@ public final class Profile extends ProfileHandle {
 
     /** Returns a profile of so many captures, which a source of your own reads. */
     public static Profile from(String name, int captures, CaptureSource source) {
-        return new Profile(new ProfileCache(name, captures, source), Threading.DEFAULT);
+        return from(name, captures, 0, source);
+    }
+
+    /** Returns a profile whose captures are followed by reserves, which are read only if those hold no rank. */
+    public static Profile from(String name, int captures, int reserves, CaptureSource source) {
+        return new Profile(new ProfileCache(name, captures, reserves, source), Threading.DEFAULT);
     }
 
     /** Starts a profile that takes its events from memory. */
@@ -113,7 +120,7 @@ public final class Profile extends ProfileHandle {
 
     /**
      * Returns everything that was recorded of one rank: kernels, copies, calls, and host slices with their parents. Once
-     * the profile has been loaded, only that rank's files are read. The profile does not keep the result.
+     * the profile has been analysed, only that rank's files are read. The profile does not keep the result.
      *
      * @throws IllegalArgumentException if the profile has no such rank
      */
@@ -148,7 +155,8 @@ public final class Profile extends ProfileHandle {
             return from(
                     Text.count(ranks.size(), "rank") + " in memory",
                     ranks.size(),
-                    (chosen, needs) -> Lists.transform(chosen, i -> Capture.Outcome.of(List.of(ranks.get(i)))));
+                    (chosen, needs, reading) ->
+                            Lists.transform(chosen, i -> Capture.Outcome.of(List.of(ranks.get(i)))));
         }
     }
 }

@@ -91,7 +91,7 @@ class ProfileTest {
     @Test
     void requestsMergeAndLoadedColumnsAreKept() {
         List<Needs> reads = new ArrayList<>();
-        Profile profile = Profile.from("counted", 1, (captures, needs) -> {
+        Profile profile = Profile.from("counted", 1, (captures, needs, reading) -> {
             reads.add(needs);
             return List.of(
                     Capture.Outcome.of(ImmutableList.of(window("a", 0, 1, 0).build())));
@@ -130,7 +130,7 @@ class ProfileTest {
 
     @Test
     void interruptionStopsTheCallAndLeavesNoThread() {
-        Profile profile = Profile.from("none", 0, (captures, needs) -> List.of());
+        Profile profile = Profile.from("none", 0, (captures, needs, reading) -> List.of());
         Thread caller = Thread.currentThread();
         AtomicInteger started = new AtomicInteger();
         assertThatThrownBy(() -> AnalysisContext.run(

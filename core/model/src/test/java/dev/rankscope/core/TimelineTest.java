@@ -48,7 +48,7 @@ class TimelineTest {
     private final Profile profile = Profile.from(
             "job",
             4,
-            (captures, needs) -> Lists.transform(captures, capture -> {
+            (captures, needs, reading) -> Lists.transform(captures, capture -> {
                 reads.add(capture + (needs.has(Needs.Part.KERNELS) ? " in full" : ""));
                 return Capture.Outcome.of(
                         List.of(window(needs, capture / 2, 1 + capture % 2).build()));
@@ -84,7 +84,9 @@ class TimelineTest {
 
     @Test
     void theDigestKeepsNoKernelsAndOneRankIsReadInFullWithoutTheOthers() {
-        RankData digest = profile.load(Needs.of(Needs.Part.COMPUTE)).list().get(0);
+        RankData digest = profile.load(Needs.of(Needs.Part.CALLS, Needs.Part.COMPUTE))
+                .list()
+                .get(0);
         assertThat(digest.kernels().size() + digest.slices().size()).isZero();
         assertThat(digest.compute().kernels().overall()).containsEntry("gemm", new Totals.Total(4, 100, 10, 40));
         reads.clear();

@@ -4,20 +4,12 @@ import com.google.common.base.Strings;
 import dev.rankscope.core.internal.Ids;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Properties;
 import java.util.stream.Collectors;
-import org.sqlite.JDBC;
 
 /** Writes one simulated rank as an Ascend database. */
 final class AscendWriter {
     private static final String SCHEMA = """
-            PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
             CREATE TABLE STRING_IDS (id INTEGER PRIMARY KEY, value TEXT);
             CREATE TABLE META_DATA (name TEXT, value TEXT);
             CREATE TABLE RANK_DEVICE_MAP (rankId INTEGER, deviceId INTEGER);
@@ -38,38 +30,25 @@ final class AscendWriter {
     private static final int BF16 = 11;
     private static final long THREAD = (1000L << 32) + 1000;
 
-    private final Connection connection;
-    private final Map<String, PreparedStatement> inserts = new HashMap<>();
+    private final SqliteFile out;
     private final Ids<String> strings = new Ids<>();
     private long launches;
 
-    private AscendWriter(Connection connection) {
-        this.connection = connection;
+    private AscendWriter(SqliteFile out) {
+        this.out = out;
     }
 
     static void write(Settings settings, RankLog log, Path file) throws IOException {
-        // A property, since older drivers lack the setter. Without it every insert is followed by a query.
-        Properties options = new Properties();
-        options.setProperty("jdbc.get_generated_keys", "false");
-        try (Connection connection =
-                        JDBC.createConnection("jdbc:sqlite:" + file.toUri().toASCIIString(), options);
-                Statement statement = connection.createStatement()) {
-            statement.executeUpdate(SCHEMA);
-            connection.setAutoCommit(false);
-            new AscendWriter(connection).fill(settings, log);
-            connection.commit();
-        } catch (SQLException e) {
-            throw new IOException(e);
-        }
+        SqliteFile.write(file, SCHEMA, out -> new AscendWriter(out).fill(settings, log));
     }
 
     private void fill(Settings settings, RankLog log) throws SQLException {
-        insert("RANK_DEVICE_MAP", log.rank, log.rank % settings.ranksPerHost);
-        insert("HOST_INFO", Integer.toString(log.rank / settings.ranksPerHost), settings.host(log.rank));
-        insert("META_DATA", "SCHEMA_VERSION", "1.0.0");
+        out.insert("RANK_DEVICE_MAP", log.rank, log.rank % settings.ranksPerHost);
+        out.insert("HOST_INFO", Integer.toString(log.rank / settings.ranksPerHost), settings.host(log.rank));
+        out.insert("META_DATA", "SCHEMA_VERSION", "1.0.0");
         if (settings.metadata) {
-            insert("META_DATA", "distributed_args", "{\"world_size\": " + settings.size() + "}");
-            insert(
+            out.insert("META_DATA", "distributed_args", "{\"world_size\": " + settings.size() + "}");
+            out.insert(
                     "META_DATA",
                     "parallel_group_info",
                     log.groups.stream()
@@ -80,12 +59,12 @@ final class AscendWriter {
         log.capture((activity, start, end, number, launched) -> {
             int name = strings.of(activity.name());
             switch (activity.sort()) {
-                case STEP -> insert("STEP_TIME", number, start, end);
+                case STEP -> out.insert("STEP_TIME", number, start, end);
                 case SYNC ->
-                    insert("CANN_API", start, end, 10000, THREAD, ++launches, strings.of("aclrtSynchronizeEvent"));
+                    out.insert("CANN_API", start, end, 10000, THREAD, ++launches, strings.of("aclrtSynchronizeEvent"));
                 case KERNEL -> {
-                    insert("TASK", start, end, 0, launch(launched, start, name), launches, 2);
-                    insert("COMPUTE_TASK_INFO", name, launches, name);
+                    out.insert("TASK", start, end, 0, launch(launched, start, name), launches, 2);
+                    out.insert("COMPUTE_TASK_INFO", name, launches, name);
                 }
                 case CALL -> {
                     String operation = "hcom_" + activity.name() + "__"
@@ -95,7 +74,7 @@ final class AscendWriter {
                                     3,
                                     '0')
                             + "_" + number + "_1";
-                    insert(
+                    out.insert(
                             "COMMUNICATION_OP",
                             strings.of(operation),
                             start,
@@ -112,15 +91,15 @@ final class AscendWriter {
                 }
                 case RANGE, OPERATOR -> {
                     if (activity.name().equals(settings.task) || activity.name().startsWith("Transformer")) {
-                        insert("MSTX_EVENTS", start, end, 2, name, THREAD);
+                        out.insert("MSTX_EVENTS", start, end, 2, name, THREAD);
                     } else {
-                        insert("PYTORCH_API", start, end, THREAD, -1, name, number, 50001);
+                        out.insert("PYTORCH_API", start, end, THREAD, -1, name, number, 50001);
                     }
                 }
             }
         });
         for (int id = 0; id < strings.size(); id++) {
-            insert("STRING_IDS", id, strings.get(id));
+            out.insert("STRING_IDS", id, strings.get(id));
         }
     }
 
@@ -128,21 +107,8 @@ final class AscendWriter {
         launches++;
         if (launched != RankLog.NOT_CAPTURED) {
             long from = RankLog.launchTime(launched, start);
-            insert("CANN_API", from, from + Feeder.IN_RUNTIME, 10000, THREAD, launches, name);
+            out.insert("CANN_API", from, from + Feeder.IN_RUNTIME, 10000, THREAD, launches, name);
         }
         return launches;
-    }
-
-    private void insert(String table, Object... values) throws SQLException {
-        PreparedStatement insert = inserts.get(table);
-        if (insert == null) {
-            insert = connection.prepareStatement(
-                    "INSERT INTO " + table + " VALUES (?" + ", ?".repeat(values.length - 1) + ")");
-            inserts.put(table, insert);
-        }
-        for (int i = 0; i < values.length; i++) {
-            insert.setObject(i + 1, values[i]);
-        }
-        insert.executeUpdate();
     }
 }

@@ -27,7 +27,7 @@ import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** A finished run of a {@link Cluster}: its profile in three forms, and the truth about it. Immutable. */
+/** A finished run of a {@link Cluster}: its profile in four forms, and the truth about it. Immutable. */
 public final class Simulation {
     private static final Track COMPUTE_STREAM = new Track.DeviceStream(0, 7);
 
@@ -156,6 +156,19 @@ public final class Simulation {
                 folder,
                 log -> "rank" + log.rank + ".pt.trace.json.gz",
                 (log, file) -> KinetoWriter.write(settings, log, file));
+    }
+
+    /** Writes an Nsight Systems export for each captured rank, and returns the folder. */
+    @CanIgnoreReturnValue
+    public Path writeNsight(Path folder) {
+        return write(
+                folder, log -> "rank" + log.rank + ".sqlite", (log, file) -> NsightWriter.write(settings, log, file));
+    }
+
+    /** Writes the files as {@link #writeNsight(Path)} does. */
+    @CanIgnoreReturnValue
+    public Path writeNsight(String folder) {
+        return writeNsight(Path.of(folder));
     }
 
     private interface RankWriter {

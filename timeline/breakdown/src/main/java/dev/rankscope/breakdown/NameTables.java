@@ -10,6 +10,7 @@ import dev.rankscope.core.Chart;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.data.DeviceUse;
+import dev.rankscope.core.data.Kernels;
 import dev.rankscope.core.data.Totals;
 import java.time.Duration;
 import java.util.Comparator;
@@ -40,6 +41,7 @@ final class NameTables {
     static ImmutableList<KernelTime> kernels(List<RankUse> ranks) {
         return Stream.concat(
                         sum(ranks, DeviceUse.Section.KERNELS).stream()
+                                .filter(entry -> !entry.getKey().equals(Kernels.GRAPH))
                                 .map(entry -> kernel(entry, KernelFamily.ofCompute(entry.getKey()))),
                         sum(ranks, DeviceUse.Section.COMMUNICATION).stream()
                                 .map(entry -> kernel(entry, KernelFamily.COMMUNICATION)))

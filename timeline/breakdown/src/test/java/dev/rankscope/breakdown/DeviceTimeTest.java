@@ -173,8 +173,10 @@ class DeviceTimeTest {
                 .breakdown()
                 .table("device_time")
                 .toString();
-        for (Path files :
-                List.of(run.writeKineto(folder.resolve("kineto")), run.writeAscend(folder.resolve("ascend")))) {
+        for (Path files : List.of(
+                run.writeKineto(folder.resolve("kineto")),
+                run.writeAscend(folder.resolve("ascend")),
+                run.writeNsight(folder.resolve("nsight")))) {
             assertThat(DeviceTime.of(Profile.open(files))
                             .steps(3, 5)
                             .breakdown()

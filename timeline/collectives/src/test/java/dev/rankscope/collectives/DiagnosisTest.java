@@ -312,7 +312,7 @@ class DiagnosisTest {
         Profile other = Profile.from(
                         "reversed",
                         1,
-                        (captures, needs) -> List.of(
+                        (captures, needs, reading) -> List.of(
                                 Capture.Outcome.of(ImmutableList.copyOf(shifted).reverse())))
                 .executor(task -> {});
         assertThat(SlowRanks.in(plain).diagnose())

@@ -13,5 +13,7 @@ public enum Backend {
     /** {@code DistributedDataParallel}. */
     DDP,
     /** No marker, as in 1F1B: operators, tied to their backward by sequence number. */
-    AUTOGRAD
+    AUTOGRAD,
+    /** Ranges alone, as Nsight Systems has them: {@code forward} and {@code backward}, or Megatron-LM's sends. */
+    RANGES
 }

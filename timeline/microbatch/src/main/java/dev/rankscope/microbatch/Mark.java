@@ -21,6 +21,11 @@ enum Mark {
     PIPELINE_WEIGHT,
     PIPELINE_BOTH,
     EXCHANGE,
+    NAMED_FORWARD,
+    NAMED_BACKWARD,
+    SEND_FORWARD,
+    SEND_BACKWARD,
+    OTHER_TRANSFER,
     OTHER;
 
     /** The starts of the names below. */
@@ -32,8 +37,11 @@ enum Mark {
             "autograd::engine",
             "Enqueue@record_event",
             "Transformer",
-            "Forward ",
-            "Backward ",
+            "Forward",
+            "Backward",
+            "forward",
+            "backward",
+            "megatron.core.pipeline_parallel.",
             "PP:",
             "c10d::send",
             "c10d::recv_");
@@ -46,7 +54,17 @@ enum Mark {
             PIPELINE_WEIGHT,
             Pattern.compile("PP:\\d+W\\d+"),
             PIPELINE_BOTH,
-            Pattern.compile("PP:\\(.*\\)OVERLAP_F_B"));
+            Pattern.compile("PP:\\(.*\\)OVERLAP_F_B"),
+            NAMED_FORWARD,
+            Pattern.compile("(?i)(?:megatron[\\w.]*\\.)?forward(?:[ _](?:pass|step))?"),
+            NAMED_BACKWARD,
+            Pattern.compile("(?i)(?:megatron[\\w.]*\\.)?backward(?:[ _](?:pass|step))?"),
+            SEND_FORWARD,
+            Pattern.compile(".*p2p_communication\\.(?:\\w+\\.)?send_forward(?:_recv_backward)?"),
+            SEND_BACKWARD,
+            Pattern.compile(".*p2p_communication\\.(?:\\w+\\.)?send_backward(?:_recv_forward)?"),
+            OTHER_TRANSFER,
+            Pattern.compile(".*p2p_communication\\.(?:\\w+\\.)?(?:send|recv)_\\w+"));
 
     static Mark of(String name) {
         return switch (name) {

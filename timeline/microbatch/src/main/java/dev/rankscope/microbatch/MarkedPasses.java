@@ -75,6 +75,35 @@ final class MarkedPasses {
         }
     }
 
+    /** Without named passes, one of Megatron's runs from the last transfer up to the send of its result. */
+    static int ranges(Window window, PassSink sink) {
+        boolean named = window.marksByName().contains(Mark.NAMED_FORWARD);
+        long done = Long.MIN_VALUE;
+        int orphans = 0;
+        for (int i = window.from(); i < window.to(); i++) {
+            Mark mark = window.mark(i);
+            if (window.start(i) < done) {
+                continue;
+            }
+            if (named && (mark == Mark.NAMED_FORWARD || mark == Mark.NAMED_BACKWARD)) {
+                sink.pass(mark == Mark.NAMED_FORWARD ? Phase.FORWARD : Phase.BACKWARD, window.start(i), window.end(i));
+                done = window.end(i);
+            } else if (!named && (mark == Mark.SEND_FORWARD || mark == Mark.SEND_BACKWARD)) {
+                if (done == Long.MIN_VALUE) {
+                    orphans++;
+                } else {
+                    sink.pass(mark == Mark.SEND_FORWARD ? Phase.FORWARD : Phase.BACKWARD, done, window.start(i));
+                }
+                done = window.end(i);
+            } else if (!named && mark == Mark.OTHER_TRANSFER) {
+                // The interleaved schedule sends the results of several passes at once.
+                orphans += window.slices().name(i).contains("send_") ? 1 : 0;
+                done = window.end(i);
+            }
+        }
+        return orphans;
+    }
+
     /** A schedule's ranges include the wait for the neighbour, so each is trimmed to the operators in it. */
     static int scheduled(Window window, PassSink sink) {
         long done = Long.MIN_VALUE;

@@ -99,6 +99,7 @@ final class RankCutter {
                     case MEGATRON -> marks.contains(Mark.BLOCK);
                     case DDP -> marks.contains(Mark.DDP_FORWARD);
                     case AUTOGRAD -> marks.contains(Mark.AUTOGRAD) || marks.contains(Mark.EXCHANGE);
+                    case RANGES -> marks.contains(Mark.NAMED_FORWARD) || marks.contains(Mark.SEND_FORWARD);
                 })
                 .findFirst();
     }
@@ -143,6 +144,7 @@ final class RankCutter {
             case DDP -> MarkedPasses.wrapped(window, Mark.DDP_FORWARD, sink);
             case MEGATRON -> MarkedPasses.megatron(window, sink);
             case AUTOGRAD -> new UnmarkedPasses(window).cut(sink);
+            case RANGES -> MarkedPasses.ranges(window, sink);
         };
         List<Pass> whole = chosen == Backend.FSDP ? MarkedPasses.withoutFragments(passes, window, trace) : passes;
         incomplete |= orphans > 0 || whole.size() < passes.size();

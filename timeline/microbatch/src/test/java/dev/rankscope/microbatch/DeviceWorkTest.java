@@ -74,4 +74,29 @@ class DeviceWorkTest {
         assertThat(Pattern.compile("\"forward 0\"").matcher(out.toString()).results())
                 .hasSize(2);
     }
+
+    @Test
+    void megatronsSendsAloneMarkThePasses() {
+        Profile.Builder builder = Profile.builder();
+        List<String> transfers =
+                List.of("recv_forward", "send_forward_recv_backward", "send_backward_recv_forward", "send_forward");
+        for (int i = 0; i < transfers.size(); i++) {
+            builder.rank(0)
+                    .range(
+                            "megatron.core.pipeline_parallel.p2p_communication." + transfers.get(i),
+                            1,
+                            100L * i,
+                            100L * i + 10);
+            builder.rank(1).range(i % 2 == 0 ? "Forward pass" : "Backward pass", 1, 100L * i, 100L * i + 10);
+        }
+        Segmentation found = MicroBatches.in(builder.build()).segment();
+        assertThat(found.passes(0))
+                .containsExactly(
+                        new Pass(Phase.FORWARD, 10, 100),
+                        new Pass(Phase.BACKWARD, 110, 200),
+                        new Pass(Phase.FORWARD, 210, 300));
+        assertThat(found.passes(1))
+                .map(Pass::phase)
+                .containsExactly(Phase.FORWARD, Phase.BACKWARD, Phase.FORWARD, Phase.BACKWARD);
+    }
 }

@@ -52,7 +52,7 @@ class MicroBatchesTest {
 
     @ParameterizedTest
     @EnumSource(Cluster.Framework.class)
-    void simulatedPassesAreFoundInBothFormats(Cluster.Framework framework) {
+    void simulatedPassesAreFoundInEveryFormat(Cluster.Framework framework) {
         boolean piped = framework == Cluster.Framework.UNMARKED || framework == Cluster.Framework.MEGATRON;
         Simulation run = Cluster.of(1, piped ? 3 : 1, 2)
                 .steps(2)
@@ -60,8 +60,10 @@ class MicroBatchesTest {
                 .framework(framework)
                 .task("update_actor")
                 .simulate();
-        for (Path files :
-                List.of(run.writeAscend(folder.resolve("ascend")), run.writeKineto(folder.resolve("kineto")))) {
+        for (Path files : List.of(
+                run.writeAscend(folder.resolve("ascend")),
+                run.writeKineto(folder.resolve("kineto")),
+                run.writeNsight(folder.resolve("nsight")))) {
             Segmentation found = MicroBatches.in(Profile.open(files)).segment();
             assertThat(found).isHealthy().hasNoWarnings();
             assertThat(found.tasks()).extracting(Task::role).containsOnly(Optional.of("Actor"));

@@ -5,13 +5,15 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import dev.rankscope.core.data.Capture;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.ProfileFormat;
+import dev.rankscope.core.data.Reading;
+import dev.rankscope.core.internal.TemporaryFolder;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
@@ -23,10 +25,10 @@ import org.apache.hadoop.conf.Configuration;
  *
  * @param logs the write-ahead logs and rollback journals beside its databases
  */
-record RemoteCapture(String folder, String format, ImmutableList<String> files, ImmutableList<String> logs)
+record RemoteCapture(URI folder, String format, ImmutableList<String> files, ImmutableList<String> logs)
         implements Serializable {
 
-    static RemoteCapture of(String folder, Capture capture, Set<Path> all) {
+    static RemoteCapture of(URI folder, Capture capture, Set<Path> all) {
         ImmutableList<String> files =
                 capture.files().stream().map(Path::toString).collect(toImmutableList());
         return new RemoteCapture(
@@ -46,18 +48,18 @@ record RemoteCapture(String folder, String format, ImmutableList<String> files, 
             return readBelow(Path.of(root.toUri().getPath()), needs);
         }
         // SQLite needs a real file.
-        Path copy = Files.createTempDirectory("rankscope");
-        try {
+        try (TemporaryFolder temporary = TemporaryFolder.create()) {
+            Path copy = temporary.path();
             for (String name : Iterables.concat(files, logs)) {
                 MoreFiles.createParentDirectories(copy.resolve(name));
-                try (InputStream in = root.getFileSystem(hadoop).open(root.suffix("/" + name))) {
+                try (InputStream in = root.getFileSystem(hadoop)
+                        .open(new org.apache.hadoop.fs.Path(
+                                folder.getScheme(), folder.getAuthority(), folder.getPath() + "/" + name))) {
                     Files.copy(in, copy.resolve(name));
                 }
             }
             Capture.Outcome outcome = readBelow(copy, needs);
             return new Capture.Outcome(outcome.ranks(), outcome.failure(), ImmutableList.of());
-        } finally {
-            MoreFiles.deleteRecursively(copy, RecursiveDeleteOption.ALLOW_INSECURE);
         }
     }
 
@@ -67,6 +69,7 @@ record RemoteCapture(String folder, String format, ImmutableList<String> files, 
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException(
                         "This executor lacks the reader for " + format + ". Ship its jar with the job."));
-        return new Capture(reader, files.stream().map(local::resolve).collect(toImmutableList())).read(needs, local);
+        return new Capture(reader, files.stream().map(local::resolve).collect(toImmutableList()))
+                .read(needs, local, Reading.PLAIN);
     }
 }

@@ -18,6 +18,7 @@ import dev.rankscope.testkit.Cluster;
 import dev.rankscope.testkit.Simulation;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -65,20 +66,38 @@ class SparkProfilesTest {
     void executorsGiveTheLocalResultAlsoWhenATaskIsRetried() throws IOException {
         Simulation run = Cluster.of(2, 2, 2).slowRank(5, 1.2).simulate();
         Path ascend = run.writeAscend(folder.resolve("ascend run"));
-        Path kineto = run.writeKineto(folder.resolve("kineto"));
+        Path kineto = run.writeKineto(folder.resolve("kineto 12:30"));
+        Path nsight = run.writeNsight(folder.resolve("nsight/12:30"));
+        Path zip = folder.resolve("run.zip");
+        try (var packed = FileSystems.newFileSystem(zip, Map.of("create", true))) {
+            for (File file : nsight.toFile().listFiles()) {
+                Files.copy(file.toPath(), packed.getPath(file.getName()));
+            }
+        }
         Files.writeString(kineto.resolve("rank7.pt.trace.json.gz"), "damaged");
         Path marker = folder.resolve("failed-once");
         try (JavaSparkContext spark = new JavaSparkContext(cluster()
                 .set("spark.hadoop.fs.flaky.impl", FlakyFileSystem.class.getName())
                 .set("spark.hadoop.flaky.marker", marker.toString()))) {
-            Map.of("flaky:" + ascend, ascend, "file:" + kineto, kineto).forEach((address, local) -> {
-                Diagnosis remote =
-                        SlowRanks.in(SparkProfiles.open(spark, address)).diagnose();
-                Diagnosis expected = SlowRanks.in(Profile.open(local)).diagnose();
-                assertThat(remote.culprits()).containsExactly(5);
-                assertThat(List.of(remote.findings(), remote.tables(), remote.warnings()))
-                        .isEqualTo(List.of(expected.findings(), expected.tables(), expected.warnings()));
-            });
+            Map.of(
+                            "flaky:" + ascend,
+                            ascend,
+                            "file:" + kineto,
+                            kineto,
+                            nsight.getParent().toString(),
+                            nsight.getParent(),
+                            "flaky:" + nsight,
+                            nsight,
+                            "flaky:" + zip,
+                            zip)
+                    .forEach((address, local) -> {
+                        Diagnosis remote =
+                                SlowRanks.in(SparkProfiles.open(spark, address)).diagnose();
+                        Diagnosis expected = SlowRanks.in(Profile.open(local)).diagnose();
+                        assertThat(remote.culprits()).containsExactly(5);
+                        assertThat(List.of(remote.findings(), remote.tables(), remote.warnings()))
+                                .isEqualTo(List.of(expected.findings(), expected.tables(), expected.warnings()));
+                    });
             assertThat(marker).exists();
             assertThatThrownBy(() -> SparkProfiles.open(spark, "file:" + folder.resolve("absent")))
                     .isInstanceOf(InputException.class);

@@ -3,6 +3,7 @@ package dev.rankscope.formats.ascend;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.ImmutableList;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Launch;
@@ -19,9 +20,12 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import tools.jackson.core.JacksonException;
@@ -36,25 +40,42 @@ final class AscendDatabase {
     private final Database database;
     private final RankRecorder recorder;
     private final Map<Long, String> strings = new HashMap<>();
+    private final Optional<AscendDevice> device;
     private final boolean detailed;
     private long timeless;
 
-    private AscendDatabase(Database database, RankRecorder recorder, boolean detailed) {
+    private AscendDatabase(Database database, RankRecorder recorder, Optional<AscendDevice> device, boolean detailed) {
+        this.device = device;
         this.detailed = detailed;
         this.database = database;
         this.recorder = recorder;
     }
 
-    /** Reads what is needed, and the rank too unless the caller knows it. */
-    static void read(Path file, Needs needs, boolean rankKnown, RankRecorder recorder, AscendMetadata metadata)
+    /**
+     * Reads what is needed, and the rank too unless the caller knows it. If no device is chosen and the file has several
+     * ranks, it returns their devices and reads nothing.
+     */
+    @CanIgnoreReturnValue
+    static List<AscendDevice> read(
+            Path file,
+            Needs needs,
+            boolean rankKnown,
+            Optional<AscendDevice> device,
+            RankRecorder recorder,
+            AscendMetadata metadata)
             throws IOException {
+        List<AscendDevice> several = new ArrayList<>();
         Database.read(file, recorder::warn, database -> {
             if (!database.has("STRING_IDS")) {
                 throw new InputException(file
                         + " is named like an Ascend profile, but has no STRING_IDS table. Export or copy it again.");
             }
-            AscendDatabase reader = new AscendDatabase(database, recorder, needs.hasRuntimeCalls());
+            if (device.isEmpty() && several.addAll(AscendDevice.several(database, rankKnown))) {
+                return;
+            }
+            AscendDatabase reader = new AscendDatabase(database, recorder, device, needs.hasRuntimeCalls());
             reader.identity(rankKnown, metadata);
+            device.ifPresent(chosen -> recorder.rank(chosen.rank()).device(chosen.id()));
             reader.steps();
             if (needs.has(Needs.Part.CALLS) && database.has("COMMUNICATION_OP")) {
                 reader.calls(metadata);
@@ -72,6 +93,7 @@ final class AscendDatabase {
                 recorder.warn("set aside " + Text.count(reader.timeless, "row") + " without a time.");
             }
         });
+        return several;
     }
 
     private void identity(boolean rankKnown, AscendMetadata metadata) throws SQLException {
@@ -124,7 +146,8 @@ final class AscendDatabase {
         LaunchQuery launches = launchesOf(columns);
         database.each(
                 "SELECT o.startNs, o.endNs, s.value, o.groupName, " + size + ", " + launches.column
-                        + " FROM COMMUNICATION_OP o LEFT JOIN STRING_IDS s ON s.id = o.opName" + launches.join,
+                        + " FROM COMMUNICATION_OP o LEFT JOIN STRING_IDS s ON s.id = o.opName" + launches.join
+                        + " WHERE " + owned(columns),
                 row -> {
                     byte[] name = row.bytes(2);
                     long group = row.number(3);
@@ -154,7 +177,8 @@ final class AscendDatabase {
         Track anyStream = new Track.DeviceStream(0, 0);
         database.each(
                 "SELECT o.startNs, o.endNs, c.name, " + launches.column + (streams ? ", o.streamId" : "")
-                        + " FROM TASK o JOIN COMPUTE_TASK_INFO c ON c.globalTaskId = o.globalTaskId" + launches.join,
+                        + " FROM TASK o JOIN COMPUTE_TASK_INFO c ON c.globalTaskId = o.globalTaskId" + launches.join
+                        + " WHERE " + owned(columns),
                 row -> {
                     long start = row.number(0);
                     long end = row.number(1);
@@ -171,7 +195,8 @@ final class AscendDatabase {
         if (streams && columns.containsKey("taskType")) {
             database.each(
                     "SELECT o.startNs, o.endNs, " + launches.column
-                            + ", o.streamId FROM TASK o WHERE o.taskType IN (SELECT id FROM STRING_IDS WHERE value = 'MEMCPY_ASYNC')",
+                            + ", o.streamId FROM TASK o WHERE o.taskType IN (SELECT id FROM STRING_IDS WHERE value = 'MEMCPY_ASYNC') AND "
+                            + owned(columns),
                     row -> recorder.copy(
                             "MEMCPY_ASYNC",
                             new Track.DeviceStream(0, row.number(3)),
@@ -187,6 +212,10 @@ final class AscendDatabase {
             long value = row.number(index);
             return byId || value < 0 ? Launch.by(value) : Launch.at(value);
         }
+    }
+
+    private String owned(Map<String, Boolean> columns) {
+        return device.map(chosen -> chosen.owns(columns)).orElse("1");
     }
 
     private String runtimeTable() {

@@ -2,12 +2,15 @@ package dev.rankscope.formats.ascend;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Lists;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.ProfileFormat;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.RankRecorder;
+import dev.rankscope.core.data.Reading;
 import dev.rankscope.core.internal.Tree;
+import dev.rankscope.formats.chrome.RankInName;
 import dev.rankscope.formats.json.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -65,16 +68,16 @@ public final class AscendFormat implements ProfileFormat {
 
     /** Sources differ in their clocks by microseconds, so only the richest that can be read is used. */
     @Override
-    public List<RankData> read(List<Path> capture, Needs needs) throws IOException {
+    public List<RankData> read(List<Path> capture, Needs needs, Reading reading) throws IOException {
         List<InputException> failures = new ArrayList<>();
         for (Path source :
                 capture.stream().filter(file -> kind(file).isSource()).toList()) {
-            RankRecorder recorder = new RankRecorder(source.toString(), needs);
             try {
-                read(source, capture, needs, recorder);
-                failures.forEach(
-                        failure -> recorder.warn("is used in place of a richer file: " + failure.getMessage()));
-                return List.of(recorder.build());
+                return read(source, kind(source), capture, needs, reading).stream()
+                        .map(rank -> rank.withWarnings(Lists.transform(
+                                failures,
+                                failure -> source + ": is used in place of a richer file: " + failure.getMessage())))
+                        .toList();
             } catch (InputException e) {
                 failures.add(e);
             }
@@ -82,9 +85,54 @@ public final class AscendFormat implements ProfileFormat {
         throw failures.get(0);
     }
 
-    private static void read(Path source, List<Path> capture, Needs needs, RankRecorder recorder) throws IOException {
-        AscendMetadata metadata = new AscendMetadata(recorder);
-        int rank = kind(source).rankInName(source);
+    @Override
+    public List<RankData> read(List<Path> capture, Needs needs) throws IOException {
+        return read(capture, needs, Reading.PLAIN);
+    }
+
+    /** Reads a main database under any name. */
+    public static List<RankData> readDatabase(Path file, Needs needs, Reading reading) {
+        return alone(file, AscendFile.DATABASE, needs, reading);
+    }
+
+    /** Reads a {@code trace_view.json} under any name. */
+    public static List<RankData> readTrace(Path file, Needs needs) {
+        return alone(file, AscendFile.TRACE, needs, Reading.PLAIN);
+    }
+
+    private static List<RankData> alone(Path file, AscendFile kind, Needs needs, Reading reading) {
+        try {
+            return read(file, kind, List.of(), needs, reading);
+        } catch (IOException e) {
+            throw InputException.unreadable(file, e);
+        }
+    }
+
+    private static List<RankData> byDevice(Path source, List<AscendDevice> devices, Needs needs, Reading reading) {
+        List<AscendDevice> wanted =
+                devices.stream().filter(device -> reading.wants(device.label())).toList();
+        return reading.map(wanted.size(), i -> {
+            RankRecorder recorder = new RankRecorder(source + wanted.get(i).label(), needs);
+            try {
+                AscendDatabase.read(
+                        source,
+                        needs,
+                        false,
+                        Optional.of(wanted.get(i)),
+                        recorder,
+                        new AscendMetadata(recorder, wanted.get(i).rank()));
+            } catch (IOException e) {
+                throw InputException.unreadable(source, e);
+            }
+            return recorder.build();
+        });
+    }
+
+    private static List<RankData> read(Path source, AscendFile kind, List<Path> capture, Needs needs, Reading reading)
+            throws IOException {
+        RankRecorder recorder = new RankRecorder(source.toString(), needs);
+        AscendMetadata metadata = new AscendMetadata(recorder, -1);
+        int rank = capture.isEmpty() && kind == AscendFile.TRACE ? RankInName.of(source) : kind.rankInName(source);
         List<Path> infos =
                 capture.stream().filter(file -> kind(file) == AscendFile.INFO).toList();
         if (rank < 0 && infos.size() == 1) {
@@ -100,8 +148,14 @@ public final class AscendFormat implements ProfileFormat {
             }
         }
         AscendSummaries summaries = new AscendSummaries(recorder, metadata);
-        switch (kind(source)) {
-            case DATABASE -> AscendDatabase.read(source, needs, rank >= 0, recorder, metadata);
+        switch (kind) {
+            case DATABASE -> {
+                List<AscendDevice> devices =
+                        AscendDatabase.read(source, needs, rank >= 0, Optional.empty(), recorder, metadata);
+                if (!devices.isEmpty()) {
+                    return byDevice(source, devices, needs, reading);
+                }
+            }
             case ANALYSIS, COMMUNICATION -> summaries.calls(source);
             default -> {}
         }
@@ -116,9 +170,10 @@ public final class AscendFormat implements ProfileFormat {
             recorder.warn("has no bandwidth per link: " + e.getMessage());
         }
         // The trace knows groups by their tags only, so it comes after the links have told their hashes.
-        if (kind(source) == AscendFile.TRACE) {
+        if (kind == AscendFile.TRACE) {
             AscendTrace.read(source, recorder, metadata);
         }
+        return List.of(recorder.build());
     }
 
     private static Tree sideFile(Path file, RankRecorder recorder) throws IOException {

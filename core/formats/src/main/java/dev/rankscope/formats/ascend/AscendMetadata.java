@@ -9,9 +9,12 @@ import java.util.Map;
 /** The job's groups as Ascend states them. Its files know one group by name, by a hash of that, or by a tag. */
 final class AscendMetadata {
     private final RankRecorder recorder;
+    private final int member;
     private final Map<String, String> namesByHash = new HashMap<>();
 
-    AscendMetadata(RankRecorder recorder) {
+    /** {@code member} is the rank whose groups are kept, where a file has those of several; otherwise -1. */
+    AscendMetadata(RankRecorder recorder, int member) {
+        this.member = member;
         this.recorder = recorder;
     }
 
@@ -22,7 +25,7 @@ final class AscendMetadata {
         } else if (key.equals("parallel_group_info")) {
             value.fields().forEach((name, info) -> {
                 List<Integer> ranks = info.get("global_ranks").naturals();
-                if (!ranks.isEmpty()) {
+                if (!ranks.isEmpty() && (member < 0 || ranks.contains(member))) {
                     recorder.group(named(name), info.get("group_name").text(), ranks);
                 }
             });

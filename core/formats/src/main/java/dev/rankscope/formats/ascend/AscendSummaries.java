@@ -81,6 +81,11 @@ final class AscendSummaries {
                                     + ", hccl_op_name, group_name, start_timestamp, elapse_time FROM CommAnalyzerTime",
                             row -> call(row.text(0), row.text(1), row.text(2), row.text(3), row.text(4))));
         }
+        finish(file);
+    }
+
+    /** Records the steps, once all calls are in. */
+    void finish(Path file) {
         if (steps.isEmpty()) {
             throw new InputException(
                     file
@@ -132,14 +137,14 @@ final class AscendSummaries {
         }
     }
 
-    private void transit(String name, String hash, String millis) {
+    void transit(String name, String hash, String millis) {
         long nanos = Decimals.scaled(millis, 6);
         if (nanos > 0 && !name.startsWith("Total") && !hash.isEmpty()) {
             recorder.transit(metadata.ofHash(hash), Duration.ofNanos(nanos));
         }
     }
 
-    private void call(String step, String name, String hash, String startMicros, String elapsedMillis) {
+    void call(String step, String name, String hash, String startMicros, String elapsedMillis) {
         if (name.startsWith("Total")) {
             return;
         }
@@ -163,7 +168,7 @@ final class AscendSummaries {
         span[1] = Math.max(span[1], end);
     }
 
-    private void link(String label, String hash, String ends, String transport, String megabytes, String millis) {
+    void link(String label, String hash, String ends, String transport, String megabytes, String millis) {
         String group = metadata.ofHash(hash);
         List<Integer> members = Splitter.on('-')
                 .splitToStream(ends)

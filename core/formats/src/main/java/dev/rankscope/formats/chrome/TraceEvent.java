@@ -20,7 +20,7 @@ public final class TraceEvent {
     public static final String STEP = "ProfilerStep#";
 
     /** Their first input is an activation, not a weight. */
-    private static final ImmutableSet<String> SIZED_OPERATORS = ImmutableSet.of(
+    public static final ImmutableSet<String> SIZED_OPERATORS = ImmutableSet.of(
             "aten::mm",
             "aten::bmm",
             "aten::matmul",
@@ -35,6 +35,10 @@ public final class TraceEvent {
     public String category = "";
     public String name = "";
     public long process;
+
+    /** The process's id where that is text; otherwise empty. */
+    public String processText = "";
+
     public long thread;
     public long start;
     public long duration;
@@ -76,6 +80,7 @@ public final class TraceEvent {
         category = "";
         name = "";
         process = 0;
+        processText = "";
         thread = 0;
         start = Decimals.NONE;
         duration = Decimals.NONE;
@@ -101,7 +106,10 @@ public final class TraceEvent {
                 phase = parser.getStringLength() == 1 ? parser.getStringCharacters()[parser.getStringOffset()] : '?';
             case "cat" -> category = strings.of(parser);
             case "name" -> name = strings.of(parser);
-            case "pid" -> process = id(parser);
+            case "pid" -> {
+                process = id(parser);
+                processText = parser.currentToken() == JsonToken.VALUE_STRING ? strings.of(parser) : "";
+            }
             case "tid" -> thread = id(parser);
             case "ts" -> start = Decimals.nanos(parser);
             case "dur" -> duration = Decimals.nanos(parser);
@@ -128,6 +136,7 @@ public final class TraceEvent {
                         "Src Rank",
                         "Dst Rank",
                         "name",
+                        "labels",
                         "data_type",
                         "count",
                         "Task Type",

@@ -1,6 +1,5 @@
 package dev.rankscope.formats.chrome;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
@@ -8,16 +7,15 @@ import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Tree;
 import dev.rankscope.formats.json.Decimals;
+import dev.rankscope.formats.json.Gzip;
 import dev.rankscope.formats.json.Json;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -47,6 +45,9 @@ public final class TraceScanner {
 
         default void header(String key, Tree value) {}
 
+        /** Hears of a top-level key whose value is skipped. */
+        default void otherHeader(String key) {}
+
         /** Hears that a top-level object has ended; several processes may have written to one file. */
         default void endOfDocument() {}
     }
@@ -74,20 +75,15 @@ public final class TraceScanner {
 
     /** Reads a plain or gzipped file to its end. */
     public static TraceScanner scan(Path file, Sink sink) throws IOException {
-        try (InputStream raw = Files.newInputStream(file);
-                InputStream in = isGzipped(file) ? new GZIPInputStream(raw, 1 << 16) : raw) {
+        try (InputStream in = Gzip.open(file)) {
             TraceScanner scanner = new TraceScanner(file, in, sink);
             scanner.run();
             return scanner;
         } catch (ZipException | EOFException e) {
-            throw new InputException(file + " is not gzip, though its name says so. Rename it, or copy it again.", e);
+            throw new InputException(file + " has a damaged gzip header. Copy it again.", e);
         } catch (JacksonIOException e) {
             throw e.getCause();
         }
-    }
-
-    static boolean isGzipped(Path file) {
-        return Ascii.toLowerCase(file.toString()).endsWith(".gz");
     }
 
     /** Returns whether the file has a list of events at all. */
@@ -164,6 +160,7 @@ public final class TraceScanner {
             } else if (HEADERS.contains(key)) {
                 sink.header(key, Json.tree(parser));
             } else {
+                sink.otherHeader(key);
                 parser.skipChildren();
             }
         }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /** The process groups of one trace, from its {@code pg_config} and from the arguments of its calls. */
@@ -48,19 +49,22 @@ final class KinetoGroups {
     }
 
     /** Passes the groups on. The configuration wins over the calls, whose lists may be shortened. */
-    void declare(Tree config, RankRecorder recorder) {
+    void declare(Tree config, Predicate<List<Integer>> isOwn, RankRecorder recorder) {
         for (Tree group : config.items()) {
             String name = group.get("pg_name").text();
             List<Integer> ranks = group.get("ranks").text().isEmpty()
                     ? group.get("ranks").naturals()
                     : members(group.get("ranks").text());
             largest = Math.max(largest, group.get("pg_size").integer(0));
-            if (!name.isEmpty() && !ranks.isEmpty()) {
+            if (!name.isEmpty() && !ranks.isEmpty() && isOwn.test(ranks)) {
                 listed = true;
                 groups.put(name, new Declared(group.get("pg_desc").text(), ranks));
                 namesById.put(BY_ID + group.get("uid").text(), name);
             }
         }
+        listed &= config.items().size() == 1
+                || config.items().stream()
+                        .allMatch(group -> isOwn.test(group.get("ranks").naturals()));
         groups.keySet().removeAll(namesById.keySet());
         groups.forEach(
                 (name, group) -> recorder.group(name, group.role.equals("undefined") ? "" : group.role, group.ranks));

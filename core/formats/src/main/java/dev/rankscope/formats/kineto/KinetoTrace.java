@@ -1,6 +1,5 @@
 package dev.rankscope.formats.kineto;
 
-import dev.rankscope.core.InputException;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Compute;
 import dev.rankscope.core.data.Needs;
@@ -12,10 +11,8 @@ import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Tree;
 import dev.rankscope.formats.chrome.TraceEvent;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Sorts the events of one Kineto trace into a rank's data. */
 final class KinetoTrace {
@@ -26,7 +23,7 @@ final class KinetoTrace {
     private final Messages messages = new Messages(groups);
     private final GlooCalls gloo = new GlooCalls();
     private final Map<String, Boolean> communicates = new HashMap<>();
-    private final Set<Long> stepProcesses = new HashSet<>();
+
     private Tree distributed = new Tree(null);
     private boolean isTrace;
     private boolean hasHeader;
@@ -94,7 +91,7 @@ final class KinetoTrace {
         int step = TraceEvent.stepNumber(name);
         if (step >= 0) {
             recorder.step(step, event.start, event.end());
-            stepProcesses.add(event.process);
+
         } else if (name.startsWith("gloo:")) {
             if (calls) {
                 gloo.slice(event, messages.ofRange(event));
@@ -151,22 +148,31 @@ final class KinetoTrace {
     }
 
     /** Returns the rank; {@code namedRank} is the one in the file's name, or -1. */
-    RankData finish(int namedRank, List<String> damage) {
-        if (stepProcesses.size() > 1) {
-            throw new InputException(recorder.build().origin().source() + " mixes the events of " + stepProcesses.size()
-                    + " processes. Give each rank a file of its own.");
-        }
-        damage.forEach(recorder::warn);
+    RankData finish(int namedRank, boolean oneOfSeveral, List<String> damage) {
         int rank = distributed.get("rank").integer(-1);
+        damage.forEach(recorder::warn);
         if (rank < 0 && namedRank >= 0) {
             rank = namedRank;
             recorder.warn("states no rank; rank " + rank + " is taken from its name.");
         }
+        if (oneOfSeveral) {
+            recorder.merged();
+        }
+        return build(rank, false);
+    }
+
+    /** Returns a rank of a merged trace, whose header is that of another rank; {@code rank} may be -1. */
+    RankData finishAs(int rank, List<String> damage) {
+        damage.forEach(recorder.merged()::warn);
+        return build(rank, true);
+    }
+
+    private RankData build(int rank, boolean sharedHeader) {
         if (timeless > 0) {
             recorder.warn("set aside " + Text.count(timeless, "kernel") + " with zero start and duration.");
         }
         recorder.rank(rank).worldSize(distributed.get("world_size").integer(0));
-        groups.declare(distributed.get("pg_config"), recorder);
+        groups.declare(distributed.get("pg_config"), members -> !sharedHeader || members.contains(rank), recorder);
         if (!hasDevice && !launches) {
             recorder.computesOnCpu();
         } else if (!hasDevice) {

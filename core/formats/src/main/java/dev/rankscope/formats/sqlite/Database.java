@@ -2,9 +2,9 @@ package dev.rankscope.formats.sqlite;
 
 import com.google.common.collect.Iterables;
 import com.google.common.io.MoreFiles;
-import com.google.common.io.RecursiveDeleteOption;
 import com.google.common.primitives.Longs;
 import dev.rankscope.core.InputException;
+import dev.rankscope.core.internal.TemporaryFolder;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -18,9 +18,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.sqlite.JDBC;
 import org.sqlite.SQLiteJDBCLoader;
@@ -39,6 +41,9 @@ public final class Database implements AutoCloseable {
     private static final int URI_NAME = 0x40;
     private static final int NO_MUTEX = 0x8000;
 
+    /** As for a string in JSON. The longest real cell lists the groups of a job. */
+    private static final int MAX_CELL_BYTES = 16 << 20;
+
     private static final long MAPPED_BYTES = 1L << 28;
 
     /** Starts a live rollback journal, and ends one that belongs to a transaction over several databases. */
@@ -48,10 +53,10 @@ public final class Database implements AutoCloseable {
             SQLiteJDBCLoader.getVersion().equals(NativeRow.DRIVER_VERSION);
 
     private final Connection connection;
-    private final @Nullable Path copy;
+    private final @Nullable TemporaryFolder copy;
     private final Set<String> tables = new HashSet<>();
 
-    private Database(Connection connection, @Nullable Path copy) {
+    private Database(Connection connection, @Nullable TemporaryFolder copy) {
         this.connection = connection;
         this.copy = copy;
     }
@@ -89,16 +94,16 @@ public final class Database implements AutoCloseable {
             return new Database(connect(real.toUri().toASCIIString() + "?immutable=1", READ_ONLY), null);
         }
         // An immutable open would ignore the side files, and any other would write to the input or beside it.
-        Path folder = Files.createTempDirectory("rankscope");
+        TemporaryFolder folder = TemporaryFolder.create();
         try {
-            Path copy = folder.resolve("copy.db");
+            Path copy = folder.path().resolve("copy.db");
             for (String suffix : Iterables.concat(List.of(""), sideFiles)) {
                 // Copying the bytes alone leaves the copy writable, which a rollback needs.
                 MoreFiles.asByteSource(side(real, suffix)).copyTo(MoreFiles.asByteSink(side(copy, suffix)));
             }
             return new Database(connect(copy.toUri().toASCIIString(), READ_WRITE), folder);
         } catch (IOException | SQLException | RuntimeException e) {
-            MoreFiles.deleteRecursively(folder, RecursiveDeleteOption.ALLOW_INSECURE);
+            folder.close();
             throw e;
         }
     }
@@ -129,6 +134,7 @@ public final class Database implements AutoCloseable {
     private static Connection connect(String uri, int access) throws SQLException {
         Properties settings = new Properties();
         settings.setProperty("open_mode", Integer.toString(access | URI_NAME | NO_MUTEX));
+        settings.setProperty("limit_length", Integer.toString(MAX_CELL_BYTES));
         settings.setProperty("mmap_size", Long.toString(MAPPED_BYTES));
         return new JDBC().connect("jdbc:sqlite:" + uri, settings);
     }
@@ -142,6 +148,18 @@ public final class Database implements AutoCloseable {
         Map<String, Boolean> columns = new HashMap<>();
         eachOf(table, "PRAGMA table_info(" + table + ")", row -> columns.put(row.text(1), row.integer(5) == 1));
         return columns;
+    }
+
+    /** Returns the first of some tables that exists. */
+    public Optional<String> anyOf(String... names) {
+        return Stream.of(names).filter(this::has).findFirst();
+    }
+
+    /** Returns the text of a query's first cell, if the table exists and the query has a row. */
+    public Optional<String> first(String table, String query) throws SQLException {
+        List<String> cells = new ArrayList<>();
+        eachOf(table, query + " LIMIT 1", row -> cells.add(row.text(0)));
+        return cells.stream().findFirst();
     }
 
     /** Runs a query if the table exists. */
@@ -167,7 +185,7 @@ public final class Database implements AutoCloseable {
             connection.close();
         } finally {
             if (copy != null) {
-                MoreFiles.deleteRecursively(copy, RecursiveDeleteOption.ALLOW_INSECURE);
+                copy.close();
             }
         }
     }

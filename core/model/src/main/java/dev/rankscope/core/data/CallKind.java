@@ -41,7 +41,9 @@ public final class CallKind implements Serializable {
     private final @Nullable Track track;
     final long bytes;
     final long received;
+    /** A global rank; -1 if unknown; below that, -2 less a position in the group. */
     private final int peer;
+
     private final String prefix;
     private final String suffix;
     private final boolean pointToPoint;
@@ -116,6 +118,21 @@ public final class CallKind implements Serializable {
         return new CallKind(type, group, track, bytes, received, Math.max(-1, rank), prefix, suffix, shard);
     }
 
+    /** Returns a copy with the other end's position in the group. The profile turns it into a rank where it can. */
+    public CallKind withLocalPeer(int position) {
+        return new CallKind(
+                type, group, track, bytes, received, position < 0 ? -1 : -2 - position, prefix, suffix, shard);
+    }
+
+    /** Returns the other end's position in the group, or a negative number. */
+    int localPeer() {
+        return -2 - peer;
+    }
+
+    boolean namesPeer() {
+        return peer != -1;
+    }
+
     /** Returns a copy whose calls are named by their sequence number between two texts. */
     public CallKind named(String before, String after) {
         return new CallKind(type, group, track, bytes, received, peer, before, after, shard);
@@ -167,7 +184,7 @@ public final class CallKind implements Serializable {
                 track == null ? other.track : track,
                 bytes < 0 ? other.bytes : bytes,
                 received < 0 ? other.received : received,
-                peer < 0 ? other.peer : peer,
+                namesPeer() ? peer : other.peer,
                 typed.prefix,
                 typed.suffix,
                 bytes < 0 ? other.shard : shard);

@@ -1,12 +1,14 @@
 package dev.rankscope.core.data;
 
 import com.google.common.collect.ImmutableList;
+import dev.rankscope.core.internal.Ids;
 import dev.rankscope.core.internal.Text;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.NoSuchElementException;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
 
 /**
  * One rank's communication calls, by start time. Times are epoch nanoseconds on its own clock, waiting included.
@@ -160,5 +162,20 @@ public final class Calls implements Serializable {
     @Override
     public String toString() {
         return Text.count(size(), "communication call");
+    }
+
+    Calls withKinds(UnaryOperator<CallKind> change) {
+        Ids<CallKind> changed = new Ids<>();
+        int[] ids = kinds.stream().map(change).mapToInt(changed::of).toArray();
+        return new Calls(
+                changed.toList(),
+                Arrays.stream(kind).map(old -> ids[old]).toArray(),
+                start,
+                end,
+                sequence,
+                step,
+                bytes,
+                received,
+                launches);
     }
 }

@@ -10,12 +10,16 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The files that a profiler wrote for one rank and one window of time, the main file first. */
@@ -31,17 +35,32 @@ public record Capture(ProfileFormat format, ImmutableList<Path> files) {
                 .collect(toImmutableList());
     }
 
+    /**
+     * The captures of a folder.
+     *
+     * @param usual how many of the first are read in any case; the rest only if those hold no rank
+     */
+    public record Found(ImmutableList<Capture> captures, int usual) {}
+
     /** Shares files out among the formats, by name alone. */
-    public static ImmutableList<Capture> among(Collection<Path> files) {
+    public static Found among(Collection<Path> files) {
         Set<Path> unclaimed = new TreeSet<>(files);
-        ImmutableList.Builder<Capture> captures = ImmutableList.builder();
-        for (ProfileFormat format : formats()) {
-            for (List<Path> found : format.find(List.copyOf(unclaimed))) {
-                captures.add(new Capture(format, ImmutableList.copyOf(found)));
-                found.forEach(unclaimed::remove);
-            }
+        // macOS leaves a "._" twin of each file in archives.
+        unclaimed.removeIf(file -> String.valueOf(file.getFileName()).startsWith("._"));
+        List<ProfileFormat> formats = formats();
+        List<Capture> captures = new ArrayList<>();
+        formats.forEach(format -> claim(format, format.find(List.copyOf(unclaimed)), unclaimed, captures));
+        int usual = captures.size();
+        formats.forEach(format -> claim(format, format.findReserves(List.copyOf(unclaimed)), unclaimed, captures));
+        return new Found(ImmutableList.copyOf(captures), usual);
+    }
+
+    private static void claim(
+            ProfileFormat format, List<List<Path>> found, Set<Path> unclaimed, List<Capture> captures) {
+        for (List<Path> files : found) {
+            captures.add(new Capture(format, ImmutableList.copyOf(files)));
+            files.forEach(unclaimed::remove);
         }
-        return captures.build();
     }
 
     /**
@@ -49,9 +68,9 @@ public record Capture(ProfileFormat format, ImmutableList<Path> files) {
      *
      * @param root the folder or file that was opened; messages name files from there, since reports are passed on
      */
-    public Outcome read(Needs needs, Path root) {
+    public Outcome read(Needs needs, Path root, Reading reading) {
         try {
-            List<RankData> ranks = format.read(files, needs);
+            List<RankData> ranks = format.read(files, needs, reading);
             return new Outcome(
                     ranks.stream()
                             .map(rank -> rank.withMessages(text -> relative(text, root)))
@@ -69,7 +88,7 @@ public record Capture(ProfileFormat format, ImmutableList<Path> files) {
     private Outcome failed(InputException failure, Path root) {
         return new Outcome(
                 ImmutableList.of(),
-                new InputException(relative(String.valueOf(failure.getMessage()), root), failure),
+                failure.reworded(relative(String.valueOf(failure.getMessage()), root)),
                 locations());
     }
 
@@ -96,6 +115,25 @@ public record Capture(ProfileFormat format, ImmutableList<Path> files) {
         /** Returns ranks that came from no file on this machine. */
         public static Outcome of(List<RankData> ranks) {
             return new Outcome(ImmutableList.copyOf(ranks), null, ImmutableList.of());
+        }
+
+        /** Reads the usual captures and, if they hold no rank, the reserves. The reader takes the captures' numbers. */
+        public static List<Outcome> ofAll(int usual, int all, Function<List<Integer>, List<Outcome>> reader) {
+            List<Outcome> outcomes = new ArrayList<>(
+                    usual == 0
+                            ? List.of()
+                            : reader.apply(IntStream.range(0, usual).boxed().toList()));
+            if (all > usual && outcomes.stream().allMatch(outcome -> outcome.ranks.isEmpty())) {
+                outcomes.addAll(reader.apply(IntStream.range(usual, all).boxed().toList()));
+            }
+            return outcomes;
+        }
+
+        /** Returns the failure as a warning beside ranks that could be read, if a rank was lost by it. */
+        public Optional<String> warning() {
+            return Optional.ofNullable(failure)
+                    .filter(cause -> !cause.isAboutOtherContent())
+                    .map(cause -> cause.getMessage() + " Its rank is treated as absent.");
         }
     }
 }

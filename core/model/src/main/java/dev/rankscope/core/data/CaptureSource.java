@@ -9,5 +9,5 @@ public interface CaptureSource {
      * Returns an outcome for each of these captures, which are numbered from 0. The list's items are fetched in
      * parallel, so a list that unpacks them on demand spreads that work.
      */
-    List<Capture.Outcome> read(List<Integer> captures, Needs needs);
+    List<Capture.Outcome> read(List<Integer> captures, Needs needs, Reading reading);
 }

@@ -6,10 +6,14 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -48,7 +52,7 @@ final class CaptureWindows {
     /** Joins windows that follow each other in time. The gaps between them belong to no step. */
     static RankData join(List<RankData> windows) {
         Origin origin = windows.get(0).origin();
-        ImmutableList<Step> steps = all(windows, RankData::steps);
+        ImmutableList<Step> steps = stepsOf(windows);
         CallLog calls = new CallLog();
         KernelLog kernels = new KernelLog(origin.source());
         SliceLog slices = new SliceLog(origin.source());
@@ -79,6 +83,21 @@ final class CaptureWindows {
                                 .orElseThrow()));
     }
 
+    /** A window that repeats step numbers goes on counting, past a gap that says that its steps do not follow the last. */
+    private static ImmutableList<Step> stepsOf(List<RankData> windows) {
+        List<Step> steps = new ArrayList<>();
+        NavigableSet<Integer> used = new TreeSet<>();
+        for (RankData window : windows) {
+            List<Integer> numbers = Lists.transform(window.steps(), Step::number);
+            int shift = Collections.disjoint(used, numbers) ? 0 : used.last() + 2 - Collections.min(numbers);
+            window.steps().forEach(step -> {
+                steps.add(new Step(step.number() + shift, step.start(), step.end()));
+                used.add(step.number() + shift);
+            });
+        }
+        return ImmutableList.copyOf(steps);
+    }
+
     /** Digests a rank's events again, with the kernels that pass a test as calls. */
     static RankData.Content reclassify(RankData rank, Function<String, Optional<CallKind>> communicates, Needs needs) {
         CallLog calls = new CallLog();
@@ -100,7 +119,9 @@ final class CaptureWindows {
                         needs.has(Needs.Part.KERNELS) || needs.has(Needs.Part.LAUNCHES), 0, linker, host.keptRow()),
                 host.slices(),
                 rank.workload(),
-                slices.deviceUse(needs, kernels, calls, linker, rank.steps(), rank.windows(), 0),
+                rank.kernels().size() == 0
+                        ? rank.digestedUse()
+                        : slices.deviceUse(needs, kernels, calls, linker, rank.steps(), rank.windows(), 0),
                 rank.facts());
     }
 

@@ -3,10 +3,13 @@ package dev.rankscope.core.data;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Where one device's time went, as totals by name and step. It is far smaller than the timeline behind it. Immutable.
@@ -96,5 +99,16 @@ public final class DeviceUse implements Serializable {
             }
             return all.build();
         }));
+    }
+
+    /** Takes the states of each step, by its number, from a profile that has no kernels. */
+    static DeviceUse stated(List<Step> steps, Map<Integer, Map<State, Duration>> splits) {
+        Totals.Builder states = new Totals.Builder();
+        List<Integer> numbers = Lists.transform(steps, Step::number);
+        splits.forEach((number, split) ->
+                split.forEach((state, time) -> states.add(state.name(), numbers.indexOf(number), time.toNanos())));
+        return new DeviceUse(Maps.toMap(
+                EnumSet.allOf(Section.class),
+                section -> (section == Section.STATES ? states : new Totals.Builder()).build()));
     }
 }

@@ -147,7 +147,7 @@ final class KernelCalls {
         boolean transfers = batch.stream().allMatch(part -> part.kind.pointToPoint());
         if (transfers
                 && batch.size() <= LARGEST_SPLIT_BATCH
-                && batch.stream().allMatch(part -> part.kind.peer().isPresent())) {
+                && batch.stream().allMatch(part -> part.kind.namesPeer())) {
             return Lists.transform(
                     batch,
                     part -> new Description(part.kind.or(kernel.kind), Calls.UNNUMBERED, kernel.start, kernel.end));

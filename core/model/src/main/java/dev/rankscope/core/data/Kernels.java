@@ -7,6 +7,9 @@ import java.util.OptionalInt;
 
 /** One rank's kernels and copies, by start time, in epoch nanoseconds. Empty unless {@link Needs.Part#KERNELS} was asked for. */
 public final class Kernels implements Serializable {
+    /** The name for a replay of a CUDA graph whose kernels were not recorded. */
+    public static final String GRAPH = "(CUDA graph)";
+
     private static final long serialVersionUID = 1;
     private static final ImmutableList<Category> CATEGORIES = ImmutableList.copyOf(Category.values());
 

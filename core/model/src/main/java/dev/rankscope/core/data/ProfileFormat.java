@@ -28,10 +28,23 @@ public interface ProfileFormat {
     List<List<Path>> find(List<Path> files);
 
     /**
+     * Picks the files that are read only if those of {@link #find} hold no rank: archives, summaries, and files whose
+     * content may be a profile although their name does not say so.
+     */
+    default List<List<Path>> findReserves(List<Path> files) {
+        return List.of();
+    }
+
+    /**
      * Reads one capture, which may be called for several at once.
      *
      * @return the ranks in it: usually one, and none if the files turn out to be strays
      * @throws InputException if a file is not what its name says
      */
     List<RankData> read(List<Path> capture, Needs needs) throws IOException;
+
+    /** Reads one capture. A format whose captures hold many ranks can use what the caller lends. */
+    default List<RankData> read(List<Path> capture, Needs needs, Reading reading) throws IOException {
+        return read(capture, needs);
+    }
 }

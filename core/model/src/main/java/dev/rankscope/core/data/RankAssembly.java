@@ -4,9 +4,11 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
 import java.nio.file.Path;
@@ -14,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -22,6 +25,7 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /** Turns what the captures yielded into the ranks of one job. */
 final class RankAssembly {
@@ -42,13 +46,15 @@ final class RankAssembly {
         List<InputException> failures = new ArrayList<>();
         for (int index = 0; index < outcomes.size(); index++) {
             Capture.Outcome outcome = outcomes.get(index);
-            for (int position = 0; position < outcome.ranks().size(); position++) {
-                places.put(outcome.ranks().get(position), new Ranks.Place(index, position));
+            Multiset<String> seen = HashMultiset.create();
+            for (RankData capture : outcome.ranks()) {
+                String source = capture.origin().source();
+                places.put(capture, new Ranks.Place(index, source, seen.add(source, 1)));
             }
             captures.addAll(outcome.ranks());
             if (outcome.failure() != null) {
                 failures.add(outcome.failure());
-                warnings.add(outcome.failure().getMessage() + " Its rank is treated as absent.");
+                outcome.warning().ifPresent(warnings::add);
             }
         }
         if (captures.isEmpty()) {
@@ -62,6 +68,7 @@ final class RankAssembly {
                             failures.get(0));
         }
         captures.sort(Comparator.comparing(capture -> capture.origin().source()));
+        dropMergedCopies(captures);
         captures.forEach(capture -> warnings.addAll(capture.warnings()));
         checkOneJob(captures);
         Map<Integer, List<RankData>> byRank = new TreeMap<>();
@@ -83,6 +90,28 @@ final class RankAssembly {
                         .map(Path::of)
                         .collect(toImmutableSet()),
                 sources.build());
+    }
+
+    /** A merged file may have moved its ranks to one clock, so times need not agree with the ranks' own files. */
+    private void dropMergedCopies(List<RankData> captures) {
+        if (captures.stream().noneMatch(capture -> capture.facts().kin().merged())) {
+            return;
+        }
+        Function<RankData, List<Object>> marks = capture -> List.of(
+                capture.facts().kin().lengths(),
+                List.of(capture.origin().rank(), Lists.transform(capture.steps(), Step::number)));
+        Set<Object> own = captures.stream()
+                .filter(capture -> !capture.facts().kin().merged())
+                .flatMap(capture -> marks.apply(capture).stream()
+                        .limit(capture.origin().rank().isPresent() ? 2 : 1))
+                .collect(toImmutableSet());
+        List<RankData> copies = captures.stream()
+                .filter(capture -> capture.facts().kin().merged() && !Collections.disjoint(own, marks.apply(capture)))
+                .toList();
+        if (captures.removeAll(Set.copyOf(copies))) {
+            warnings.add("Merged copies of ranks that have files of their own are ignored: "
+                    + Text.some(sources(copies)) + ".");
+        }
     }
 
     private void checkOneJob(List<RankData> captures) {
@@ -133,15 +162,21 @@ final class RankAssembly {
                                 (RankData capture) -> capture.origin().hostId().orElse(""))
                         .thenComparingInt(capture -> capture.origin().device().orElse(-1)))
                 .toList());
+        Map<Object, Integer> byProcess = new HashMap<>();
         int next = 0;
         for (RankData capture : nameless) {
-            while (!taken.add(next)) {
-                next++;
-            }
             Origin was = capture.origin();
-            warnings.add(was.source() + " states no rank; it is called rank " + next
-                    + ", by order of host, device and file name.");
-            RankData numbered = capture.numbered(next);
+            long process = capture.facts().kin().process();
+            Object key = process < 0 ? capture : List.of(was.hostId(), was.device(), process);
+            if (!byProcess.containsKey(key)) {
+                while (!taken.add(next)) {
+                    next++;
+                }
+                byProcess.put(key, next);
+                warnings.add(was.source() + " states no rank; it is called rank " + next
+                        + ", by order of host, device and file name.");
+            }
+            RankData numbered = capture.numbered(requireNonNull(byProcess.get(key)));
             places.put(numbered, places.get(capture));
             all.add(numbered);
         }
@@ -154,8 +189,12 @@ final class RankAssembly {
         windows.sort(Comparator.comparingLong(CaptureWindows::start));
         Set<Integer> steps = new HashSet<>();
         for (int i = 0; i < windows.size(); i++) {
+            // A process that is captured again may count its steps anew.
+            long process = windows.get(i).facts().kin().process();
             boolean repeats =
-                    !Collections.disjoint(steps, Lists.transform(windows.get(i).steps(), Step::number));
+                    (process < 0 || process != windows.get(0).facts().kin().process())
+                            && !Collections.disjoint(
+                                    steps, Lists.transform(windows.get(i).steps(), Step::number));
             if (i > 0 && (repeats || CaptureWindows.start(windows.get(i)) < CaptureWindows.end(windows.get(i - 1)))) {
                 throw unrelated(
                         sources(windows.subList(0, i + 1)),

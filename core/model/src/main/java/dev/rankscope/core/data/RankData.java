@@ -8,6 +8,7 @@ import com.google.common.collect.Iterables;
 import dev.rankscope.core.internal.Text;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -47,8 +48,10 @@ public final class RankData implements Serializable {
             ImmutableList<Link> links,
             ImmutableMap<String, Duration> transits,
             int kernellessCalls,
+            int hiddenGraphs,
             int leastSize,
-            long fingerprint)
+            long fingerprint,
+            Kin kin)
             implements Serializable {
         Facts and(Facts later) {
             Map<String, Duration> both = new TreeMap<>(transits);
@@ -57,10 +60,21 @@ public final class RankData implements Serializable {
                     ImmutableList.copyOf(Iterables.concat(links, later.links)),
                     ImmutableMap.copyOf(both),
                     kernellessCalls + later.kernellessCalls,
+                    hiddenGraphs + later.hiddenGraphs,
                     Math.max(leastSize, later.leastSize),
-                    fingerprint + later.fingerprint);
+                    fingerprint + later.fingerprint,
+                    kin);
         }
     }
+
+    /**
+     * How a capture relates to others.
+     *
+     * @param process the id that the windows of one process share on its host, or -1
+     * @param merged whether its file was put together from the ranks' own
+     * @param lengths the sum of its events' durations, which moving them to another clock keeps
+     */
+    record Kin(long process, boolean merged, long lengths) implements Serializable {}
 
     RankData(Origin origin, ImmutableList<String> warnings, Content content) {
         this.origin = origin;
@@ -156,6 +170,33 @@ public final class RankData implements Serializable {
     /** Returns every loss and repair, each naming its file. */
     public ImmutableList<String> warnings() {
         return warnings;
+    }
+
+    /** Returns how many replays of a CUDA graph were recorded without the kernels inside, which may include collectives. */
+    public int hiddenGraphs() {
+        return content.facts.hiddenGraphs;
+    }
+
+    /** Returns the rank with further warnings. */
+    public RankData withWarnings(List<String> more) {
+        return new RankData(origin, ImmutableList.copyOf(Iterables.concat(warnings, more)), content);
+    }
+
+    RankData withCalls(Calls calls) {
+        return new RankData(
+                origin,
+                warnings,
+                new Content(
+                        content.groups,
+                        content.steps,
+                        content.windows,
+                        calls,
+                        content.compute,
+                        content.kernels,
+                        content.slices,
+                        content.workload,
+                        content.use,
+                        content.facts));
     }
 
     Facts facts() {

@@ -1,6 +1,7 @@
 package dev.rankscope.core.data;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 
 /**
@@ -102,6 +104,20 @@ public final class RankRecorder {
         return this;
     }
 
+    /** Sets the process's id, by which its captures are joined where they state no rank. */
+    @CanIgnoreReturnValue
+    public RankRecorder process(long id) {
+        recording.process = id;
+        return this;
+    }
+
+    /** Says that the file was put together from the ranks' own, which are preferred if they are there too. */
+    @CanIgnoreReturnValue
+    public RankRecorder merged() {
+        recording.merged = true;
+        return this;
+    }
+
     /** Says that the job has no device, so that host operators are its compute. */
     @CanIgnoreReturnValue
     public RankRecorder computesOnCpu() {
@@ -191,6 +207,20 @@ public final class RankRecorder {
             recording.kernels.describeLatest(
                     new KernelCalls.Description(kind, sequence.orElse(Calls.UNNUMBERED), start, end));
         }
+        return this;
+    }
+
+    /** Records the replay of a CUDA graph whose kernels are unknown. It counts as compute, and as a reason for doubt. */
+    @CanIgnoreReturnValue
+    public RankRecorder graph(Track stream, Launch launch, long start, long end) {
+        recording.hiddenGraphs++;
+        return kernel(Kernels.GRAPH, stream, launch, start, end);
+    }
+
+    /** States how a step's device time is split, for a profile that has totals in place of kernels. */
+    @CanIgnoreReturnValue
+    public RankRecorder split(int step, Map<DeviceUse.State, Duration> states) {
+        recording.splits.put(step, ImmutableMap.copyOf(states));
         return this;
     }
 

@@ -1,6 +1,7 @@
 package dev.rankscope.core.data;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableList.toImmutableList;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableList;
@@ -24,16 +25,18 @@ public final class Ranks {
     private final ImmutableSet<Path> inputs;
     private final ImmutableListMultimap<Integer, Place> places;
     private final ImmutableSortedSet<Integer> absent;
+    private final LocalPeers peers;
 
-    /** Where a window of a rank was found: the number of the capture, and its position among that capture's ranks. */
-    record Place(int capture, int position) {}
+    /** Where a window of a rank was found: the number of the capture, its source, and how many before it had that source. */
+    record Place(int capture, String source, int repeat) {}
 
     Ranks(
             ImmutableList<RankData> list,
             ImmutableList<String> warnings,
             ImmutableSet<Path> inputs,
             ImmutableListMultimap<Integer, Place> places) {
-        this.list = list;
+        peers = new LocalPeers(list);
+        this.list = list.stream().map(peers::resolve).collect(toImmutableList());
         this.warnings = warnings;
         this.inputs = inputs;
         this.places = places;
@@ -85,14 +88,23 @@ public final class Ranks {
         List<RankData> windows = new ArrayList<>();
         for (int i = 0; i < where.size(); i++) {
             Capture.Outcome outcome = outcomes.get(i);
-            if (where.get(i).position >= outcome.ranks().size()) {
+            Place place = where.get(i);
+            List<RankData> named = outcome.ranks().stream()
+                    .filter(window -> window.origin().source().equals(place.source))
+                    .toList();
+            if (place.repeat >= named.size()) {
                 throw requireNonNullElse(
                         outcome.failure(),
                         new InputException("The file of rank " + rank + " has changed. Open the profile again."));
             }
-            windows.add(outcome.ranks().get(where.get(i).position).numbered(rank));
+            windows.add(named.get(place.repeat).numbered(rank));
         }
-        return windows.size() == 1 ? windows.get(0) : CaptureWindows.join(windows);
+        return peers.resolve(windows.size() == 1 ? windows.get(0) : CaptureWindows.join(windows));
+    }
+
+    /** Returns the {@link Origin#source} of each of a rank's windows. */
+    public ImmutableList<String> sources(int rank) {
+        return places.get(rank).stream().map(Place::source).collect(toImmutableList());
     }
 
     static ImmutableSortedSet<Integer> absentAmong(List<RankData> list) {

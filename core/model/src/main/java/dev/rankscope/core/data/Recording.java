@@ -10,6 +10,7 @@ import dev.rankscope.core.internal.StepFinder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,13 +32,18 @@ final class Recording {
     /** Moments and amounts in turn. */
     final LongArrayList workload = new LongArrayList();
 
+    final Map<Integer, Map<DeviceUse.State, Duration>> splits = new HashMap<>();
     int leastSize;
+    int hiddenGraphs;
+    long process = -1;
+    boolean merged;
     long origin;
     boolean onCpu;
 
     private long first = Long.MAX_VALUE;
     private long last = Long.MIN_VALUE;
     private long fingerprint;
+    private long lengths;
 
     Recording(String source) {
         kernels = new KernelLog(source);
@@ -49,6 +55,7 @@ final class Recording {
         first = Math.min(first, start);
         last = Math.max(last, end);
         fingerprint += 31 * start + end;
+        lengths += end - start;
     }
 
     /** Leaves the events as they are, so that more can follow. */
@@ -92,13 +99,17 @@ final class Recording {
                         host.keptRow()),
                 host.slices(),
                 needs.has(Needs.Part.LAUNCHES) || marked.isEmpty() ? Workload.of(workload, origin) : Workload.NONE,
-                slices.deviceUse(needs, kernels, all, linker, marked, windows, origin),
+                splits.isEmpty()
+                        ? slices.deviceUse(needs, kernels, all, linker, marked, windows, origin)
+                        : DeviceUse.stated(marked, splits),
                 new RankData.Facts(
                         ImmutableList.copyOf(links),
                         ImmutableMap.copyOf(transits),
                         kernelless,
+                        hiddenGraphs,
                         leastSize,
-                        fingerprint));
+                        fingerprint,
+                        new RankData.Kin(process, merged, lengths)));
     }
 
     private long[] workloadOf(List<Step> marked) {

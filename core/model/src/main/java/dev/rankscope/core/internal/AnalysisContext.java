@@ -55,7 +55,7 @@ public final class AnalysisContext {
 
     /** Reads one global rank in more detail, without keeping it or reading the others again. */
     public RankData read(int rank, Needs needs) {
-        return cache.reread(load(Needs.of()), rank, needs);
+        return cache.reread(load(Needs.of(Needs.Part.CALLS)), rank, needs, workers);
     }
 
     /** Returns the one value of a type that is computed from the loaded ranks, and keeps it beside them. */

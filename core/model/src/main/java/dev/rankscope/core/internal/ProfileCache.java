@@ -9,6 +9,7 @@ import dev.rankscope.core.data.CaptureSource;
 import dev.rankscope.core.data.Needs;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.Ranks;
+import dev.rankscope.core.data.Reading;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,20 +17,23 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
-import java.util.stream.IntStream;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The loaded ranks of a profile and what was derived from them. The copies of one handle share it. Thread-safe. */
 public final class ProfileCache {
     private final String name;
     private final int captures;
+    private final int reserves;
     private final CaptureSource source;
     private final ReentrantLock lock = new ReentrantLock();
     private final Map<Class<?>, Object> derived = new HashMap<>();
     private Needs loaded = Needs.of();
     private @Nullable Ranks ranks;
 
-    public ProfileCache(String name, int captures, CaptureSource source) {
+    public ProfileCache(String name, int captures, int reserves, CaptureSource source) {
+        this.reserves = reserves;
         this.name = name;
         this.captures = captures;
         this.source = source;
@@ -44,10 +48,12 @@ public final class ProfileCache {
         return new ProfileCache(
                 name,
                 captures,
-                (chosen, needs) -> Lists.transform(
+                reserves,
+                (chosen, needs, reading) -> Lists.transform(
                         source.read(
                                 chosen,
-                                needs.and(needs.has(Needs.Part.DEVICE_USE) ? Needs.ALL : Needs.of(Needs.Part.KERNELS))),
+                                needs.and(needs.has(Needs.Part.DEVICE_USE) ? Needs.ALL : Needs.of(Needs.Part.KERNELS)),
+                                reading),
                         outcome -> new Capture.Outcome(
                                 outcome.ranks().stream()
                                         .map(rank -> rank.withCommunication(kernels, needs))
@@ -56,8 +62,24 @@ public final class ProfileCache {
                                 outcome.files())));
     }
 
-    RankData reread(Ranks loadedRanks, int rank, Needs needs) {
-        return loadedRanks.reread(rank, chosen -> List.copyOf(source.read(chosen, needs)));
+    RankData reread(Ranks loadedRanks, int rank, Needs needs, Workers workers) {
+        Reading reading = lend(
+                workers, part -> loadedRanks.sources(rank).stream().anyMatch(named -> named.contains(Text.line(part))));
+        return loadedRanks.reread(rank, chosen -> List.copyOf(source.read(chosen, needs, reading)));
+    }
+
+    private static Reading lend(Workers workers, Predicate<String> wanted) {
+        return new Reading() {
+            @Override
+            public <T> List<T> map(int count, IntFunction<T> task) {
+                return workers.map(count, task);
+            }
+
+            @Override
+            public boolean wants(String part) {
+                return wanted.test(part);
+            }
+        };
     }
 
     <T> T derive(Class<T> type, Needs needs, AnalysisContext context, Function<Ranks, T> compute) {
@@ -72,10 +94,17 @@ public final class ProfileCache {
                 Needs both = loaded.and(needs);
                 ranks = null; // Two copies of a large profile may not fit.
                 derived.clear();
-                List<Capture.Outcome> outcomes =
-                        source.read(IntStream.range(0, captures).boxed().toList(), both);
+                Workers workers = context.workers();
                 ranks = Ranks.of(
-                        name, context.workers().map(context.progress(), "Reading ranks", captures, outcomes::get));
+                        name,
+                        Capture.Outcome.ofAll(
+                                captures,
+                                captures + reserves,
+                                chosen -> workers.map(
+                                        context.progress(),
+                                        "Reading ranks",
+                                        chosen.size(),
+                                        source.read(chosen, both, lend(workers, part -> true))::get)));
                 loaded = both;
             }
             Object value = derived.get(type);

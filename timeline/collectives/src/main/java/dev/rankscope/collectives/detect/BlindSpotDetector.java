@@ -36,6 +36,8 @@ final class BlindSpotDetector implements Detector {
         BiConsumer<Boolean, Doubt> note = (holds, doubt) -> doubts.addAll(holds ? List.of(doubt) : List.of());
         note.accept(job.size() < 2, Doubt.of(Doubt.Reason.ONE_RANK));
         note.accept(job.ranks().stream().allMatch(rank -> rank.calls().size() == 0), Doubt.of(Doubt.Reason.NO_CALLS));
+        note.accept(
+                job.ranks().stream().anyMatch(rank -> rank.hiddenGraphs() > 0), Doubt.of(Doubt.Reason.HIDDEN_GRAPHS));
         note.accept(times.completeSteps() == 0, Doubt.of(Doubt.Reason.NO_STEPS));
         note.accept(
                 job.ranks().stream().anyMatch(rank -> rank.kernellessCalls() > 0),

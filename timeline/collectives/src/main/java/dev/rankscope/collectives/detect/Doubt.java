@@ -13,6 +13,7 @@ public record Doubt(Reason reason, ImmutableSortedSet<Integer> ranks, double amo
     /** The reasons, the most basic first. */
     public enum Reason {
         ONE_RANK,
+        HIDDEN_GRAPHS,
         NO_CALLS,
         NO_STEPS,
         KERNELLESS_CALLS,

@@ -36,7 +36,7 @@ final class SlowRankDetector implements Detector {
             for (int peer = 0; peer < group.size(); peer++) {
                 lasting(group, peer, anySlower).ifPresent(one -> {
                     settled.add(one.rank());
-                    if (isContention(one)) {
+                    if (isContention(one) || lateness.mayWaitInGraphs(one)) {
                         victims.add(one.rank());
                     } else if (ExpertImbalanceDetector.looksLikeOne(one)) {
                         routed.add(one);
@@ -51,6 +51,7 @@ final class SlowRankDetector implements Detector {
             }
             RecurringSlowdowns.in(group, settled).stream()
                     .filter(one -> !group.times().isEstimated() || lateness.isLate(one))
+                    .filter(one -> !lateness.mayWaitInGraphs(one))
                     .forEach(slow::add);
         }
         List<Integer> blurred = slow.stream()
@@ -170,6 +171,14 @@ final class SlowRankDetector implements Detector {
 
         private Lateness(double[] waits) {
             this(Samples.quantile(waits, 0), Samples.median(waits));
+        }
+
+        /** A graph that takes longer may hold a collective. It is the rank's own work only if the others then wait for it. */
+        boolean mayWaitInGraphs(Slowdown one) {
+            StepTimes times = one.group().times();
+            return times.job().rank(one.rank()).hiddenGraphs() > 0
+                    && one.why().cause() == Cause.KERNELS
+                    && times.mean(Measure.WAITING, one.rank()) >= usual - one.delay() / 2;
         }
 
         /** A late rank waits about as little as any peer, or clearly less than most. */

@@ -75,6 +75,8 @@ final class VerdictText {
                                 + (evidence.times().hasStandIns()
                                         ? ": it marks none, and its ranks were cut off at different points of their work"
                                         : "");
+                    case HIDDEN_GRAPHS ->
+                        "CUDA graphs hide their kernels, and any waiting in them; record with --cuda-graph-trace=node";
                     case KERNELLESS_CALLS -> "some calls launched no kernel, so the waiting in them cannot be measured";
                     case OVERLAP_WITHOUT_KERNELS ->
                         "communication runs beside compute that was not recorded; record kernels too";
