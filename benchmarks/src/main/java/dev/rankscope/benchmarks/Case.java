@@ -142,8 +142,19 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
                         overloaded,
                         "Replayed 30000 jobs"),
                 new Case("schedule --policy conservative", "The same", overloaded, "Replayed 30000 jobs"),
+                slurm("85%", 0.85),
+                slurm("95%", 0.95),
+                slurm("100%", 1),
                 new Case("tune", "30,000 jobs", () -> Inputs.jobLog(30_000, 0.7), "unseen half"),
                 new Case("tune", "30,000 jobs, overloaded twice", overloaded, "unseen half"));
+    }
+
+    private static Case slurm(String offered, double load) {
+        return new Case(
+                "schedule --replays 1 --slurm target/inputs/slurm-" + load,
+                "A month of 100,000 jobs on 1,000 nodes, " + offered + " offered",
+                () -> Inputs.slurm(load).resolve("sacct.txt"),
+                "100000 jobs on 1000 nodes");
     }
 
     private static List<Case> others() {

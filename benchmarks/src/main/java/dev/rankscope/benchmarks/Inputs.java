@@ -68,6 +68,34 @@ final class Inputs {
                 .resolve("jobs.swf");
     }
 
+    /** Returns the folder of a Slurm cluster of 1,000 nodes, with a month of 100,000 jobs that keep it {@code load} busy. */
+    static Path slurm(double load) {
+        return made("slurm-" + load, folder -> {
+            AtomicFile.write(folder.resolve("slurm.conf"), List.of(), out -> out.write("""
+                    PriorityType=priority/multifactor PriorityWeightAge=1000 PriorityWeightFairshare=5000 PriorityWeightJobSize=2000
+                    SelectTypeParameters=CR_Core_Memory
+                    NodeName=n[0001-1000] CPUs=64 RealMemory=512000 Gres=gpu:8
+                    PartitionName=all Nodes=ALL Default=YES
+                    """));
+            AtomicFile.write(folder.resolve("sacct.txt"), List.of(), out -> {
+                SplittableRandom random = new SplittableRandom(1);
+                out.write("JobID|User|Account|Submit|ElapsedRaw|TimelimitRaw|NCPUS|AllocTRES\n");
+                double submit = 1_767_225_600;
+                for (int job = 1; job <= 100_000; job++) {
+                    // Sizes average 22.5 GPUs, and run times 9,200 s at full load.
+                    int gpus = 1 << (random.nextInt(5) == 0 ? random.nextInt(4, 9) : random.nextInt(4));
+                    long run = (long) (load * Math.exp(random.nextDouble(4, 11.07)));
+                    int user = random.nextInt(300);
+                    submit += -Math.log(1 - random.nextDouble()) * 25.92;
+                    out.write(job + "|u" + user + "|a" + user % 20 + "|" + (long) submit + "|" + run + "|"
+                            + (1 + run * random.nextInt(1, 5) / 60) + "|1|cpu=" + gpus * random.nextInt(2, 9)
+                            + ",gres/gpu=" + gpus + ",mem=" + gpus * random.nextInt(1, 8) * 8 + "G,node="
+                            + (gpus + 7) / 8 + "\n");
+                }
+            });
+        });
+    }
+
     static Path made(String name, Consumer<Path> writer) {
         Path folder = ROOT.resolve("target/inputs").resolve(name);
         try {

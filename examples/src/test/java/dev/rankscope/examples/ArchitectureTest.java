@@ -32,7 +32,7 @@ class ArchitectureTest {
                 "core: data job",
                 "formats: json|sqlite chrome kineto|ascend|nsight file",
                 "collectives: measure stats|vote|whatif detect explain",
-                "scheduling: engine log|view|tune",
+                "scheduling: engine log slurm view|tune",
                 "advisor: read plan export audit"
             })
     void aPackageUsesOnlyThoseBelowIt(String line) {

@@ -21,5 +21,11 @@ public enum Column {
     /** The time limit, written as the run time is; {@code TimelimitRaw} is minutes. */
     LIMIT,
     /** The quality of service. */
-    QOS
+    QOS,
+    /** When dependencies and holds let it join the queue. Waits count from here. */
+    ELIGIBLE,
+    /** The account. */
+    ACCOUNT,
+    /** The partition or queue. */
+    PARTITION
 }

@@ -19,10 +19,27 @@ public final class Job {
     private final int size;
     private final long limit;
     private final long recordedStart;
-    private final String qos;
+    private final Labels labels;
+
+    /** What most logs lack. Jobs without any of it share one instance. */
+    private record Labels(
+            String qos,
+            String account,
+            String partition,
+            @Nullable Request request,
+            long end) {
+        static final Labels NONE = new Labels("", "", "", null, -1);
+    }
 
     private Job(
-            String id, String user, long submit, long runTime, int size, long limit, long recordedStart, String qos) {
+            String id,
+            String user,
+            long submit,
+            long runTime,
+            int size,
+            long limit,
+            long recordedStart,
+            Labels labels) {
         checkArgument(
                 Math.max(Math.max(submit, runTime), Math.max(limit, recordedStart)) <= Workload.LARGEST_TIME,
                 "Job %s has a time above %s seconds",
@@ -35,32 +52,88 @@ public final class Job {
         this.size = size;
         this.limit = Math.max(0, limit);
         this.recordedStart = Math.max(-1, recordedStart);
-        this.qos = qos;
+        this.labels = labels;
     }
 
     /** Returns a job of so many processors or GPUs, with no user or limit. No time may be beyond three thousand years. */
     public static Job of(String id, long submit, long runTime, int size) {
-        return new Job(id, "", submit, runTime, size, 0, -1, "");
+        return new Job(id, "", submit, runTime, size, 0, -1, Labels.NONE);
     }
 
     /** Returns a copy with a user. */
     public Job withUser(String name) {
-        return new Job(id, name, submit, runTime, size, limit, recordedStart, qos);
+        return new Job(id, name, submit, runTime, size, limit, recordedStart, labels);
     }
 
     /** Returns a copy with a time limit. One that is not positive is no limit. */
     public Job withLimit(long seconds) {
-        return new Job(id, user, submit, runTime, size, seconds, recordedStart, qos);
+        return new Job(id, user, submit, runTime, size, seconds, recordedStart, labels);
     }
 
     /** Returns a copy that really started at this time. A negative one is taken as unknown. */
     public Job withRecordedStart(long time) {
-        return new Job(id, user, submit, runTime, size, limit, time, qos);
+        return new Job(id, user, submit, runTime, size, limit, time, labels);
     }
 
     /** Returns a copy with a quality of service. */
     public Job withQos(String name) {
-        return new Job(id, user, submit, runTime, size, limit, recordedStart, name);
+        return name.equals(labels.qos)
+                ? this
+                : with(new Labels(name, labels.account, labels.partition, labels.request, labels.end));
+    }
+
+    /** Returns a copy that is charged to an account. */
+    public Job withAccount(String name) {
+        return name.equals(labels.account)
+                ? this
+                : with(new Labels(labels.qos, name, labels.partition, labels.request, labels.end));
+    }
+
+    /** Returns a copy in a partition. */
+    public Job withPartition(String name) {
+        return name.equals(labels.partition)
+                ? this
+                : with(new Labels(labels.qos, labels.account, name, labels.request, labels.end));
+    }
+
+    /** Returns a copy with what it needs on a cluster of nodes. */
+    public Job withRequest(Request request) {
+        return with(new Labels(labels.qos, labels.account, labels.partition, request, labels.end));
+    }
+
+    /** Returns a copy that really ended at this time, which for a suspended job is later than its start plus its run time. */
+    public Job withRecordedEnd(long time) {
+        return with(new Labels(
+                labels.qos, labels.account, labels.partition, labels.request, Math.min(time, Workload.LARGEST_TIME)));
+    }
+
+    /** Returns a copy with another run time and size. */
+    public Job withWork(long seconds, int count) {
+        return new Job(id, user, submit, seconds, count, limit, recordedStart, labels);
+    }
+
+    private Job with(Labels others) {
+        return new Job(id, user, submit, runTime, size, limit, recordedStart, others);
+    }
+
+    /** Returns its account. */
+    public Optional<String> account() {
+        return Optional.ofNullable(Strings.emptyToNull(labels.account));
+    }
+
+    /** Returns its partition. */
+    public Optional<String> partition() {
+        return Optional.ofNullable(Strings.emptyToNull(labels.partition));
+    }
+
+    /** Returns what it needs on a cluster of nodes. */
+    public Optional<Request> request() {
+        return Optional.ofNullable(labels.request);
+    }
+
+    /** Returns when it really ended, or was cancelled, where its start and its run time do not give that. */
+    public OptionalLong recordedEnd() {
+        return labels.end < 0 ? OptionalLong.empty() : OptionalLong.of(labels.end);
     }
 
     /** Returns its id. */
@@ -73,7 +146,7 @@ public final class Job {
         return Optional.ofNullable(Strings.emptyToNull(user));
     }
 
-    /** Returns when it was submitted. */
+    /** Returns when it joined the queue: when it became eligible if the log says, and otherwise when it was submitted. */
     public long submit() {
         return submit;
     }
@@ -100,7 +173,7 @@ public final class Job {
 
     /** Returns its quality of service. */
     public Optional<String> qos() {
-        return Optional.ofNullable(Strings.emptyToNull(qos));
+        return Optional.ofNullable(Strings.emptyToNull(labels.qos));
     }
 
     /** Returns what a policy may know of the run time: the limit, or the run time if that is longer. */
@@ -118,7 +191,7 @@ public final class Job {
                 && size == that.size
                 && limit == that.limit
                 && recordedStart == that.recordedStart
-                && qos.equals(that.qos);
+                && labels.equals(that.labels);
     }
 
     @Override

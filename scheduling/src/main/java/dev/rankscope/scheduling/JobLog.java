@@ -5,10 +5,12 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.ImmutableSet;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.scheduling.log.ParsedLog;
 import java.nio.file.Path;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -37,7 +39,7 @@ public final class JobLog {
 
     /** Starts a reader whose columns, delimiter, date order and resource can be set. */
     public static LogReader reader() {
-        return new LogReader(false, ImmutableMap.of(), ImmutableList.of(), "", Optional.empty());
+        return new LogReader(false, ImmutableMap.of(), ImmutableList.of(), "", Optional.empty(), ZoneOffset.UTC);
     }
 
     /** Returns a log of jobs made in code. */
@@ -45,9 +47,13 @@ public final class JobLog {
         return new JobLog(new ParsedLog(
                 Optional.empty(),
                 ImmutableList.copyOf(jobs),
+                ImmutableList.of(),
+                false,
+                ZoneOffset.UTC,
                 OptionalInt.empty(),
                 ImmutableMultiset.of(),
-                ImmutableList.of()));
+                ImmutableList.of(),
+                ImmutableSet.of()));
     }
 
     /** Returns the jobs that state their submit time, run time and size. A replay also skips those that took no time or nothing. */

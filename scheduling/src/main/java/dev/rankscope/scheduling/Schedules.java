@@ -4,25 +4,24 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Multiset;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Verdict;
 import dev.rankscope.core.internal.Text;
-import dev.rankscope.scheduling.engine.ClusterState;
 import dev.rankscope.scheduling.engine.Starts;
 import dev.rankscope.scheduling.engine.Workload;
+import dev.rankscope.scheduling.view.Fidelity;
 import dev.rankscope.scheduling.view.MetricText;
 import dev.rankscope.scheduling.view.ScheduleCharts;
 import dev.rankscope.scheduling.view.ScheduleTables;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** One log's schedules under several policies, side by side. It describes, and has no verdict. */
+/** One log's schedules under several policies, side by side. It is inconclusive where a flat pool cannot stand for the machine, and otherwise has no verdict. */
 public final class Schedules extends Result {
     private static final int MOST_GANTT_CHARTS = 4;
     private static final Policy RECORDED = new Policy("recorded", QueueOrder.ARRIVAL, StartRule.STRICT);
@@ -63,22 +62,22 @@ public final class Schedules extends Result {
                             .toList(),
                     all.capacity,
                     all.origin);
-            return new Schedule(RECORDED, new Starts(RECORDED.name(), known, known.recordedStarts()));
+            return new Schedule(RECORDED, Starts.recorded(known, known.recordedStarts()));
         });
     }
 
     static Schedules of(Replay.Prepared log, List<Schedule> replayed, long ganttUntil) {
         Workload work = log.work();
         List<Starts> shown = new ArrayList<>(Lists.transform(replayed, schedule -> schedule.starts));
-        long[] recorded = work.recordedStarts();
-        boolean mostlyRecorded = 2
-                        * Arrays.stream(recorded)
-                                .filter(start -> start != ClusterState.NONE)
-                                .count()
-                > recorded.length;
-        if (mostlyRecorded) {
-            shown.add(new Starts(RECORDED.name(), work, recorded));
-        }
+        Optional<Starts> recorded = Fidelity.recorded(work, work.recordedStarts(), work.count());
+        Optional<String> doubt = Fidelity.doubt(
+                work,
+                log.unfinished(),
+                shown.stream()
+                        .filter(schedule -> schedule.work.capacity == work.capacity)
+                        .toList(),
+                recorded);
+        recorded.ifPresent(shown::add);
         Starts best = Collections.min(
                 shown.subList(0, replayed.size()),
                 Comparator.comparingDouble(schedule -> schedule.metrics().meanWait()));
@@ -88,10 +87,14 @@ public final class Schedules extends Result {
                 .map(schedule -> schedule.name() + " "
                         + MetricText.time(schedule.metrics().meanWait()))
                 .collect(Collectors.joining(", "));
-        Builder result = builder(best.name() + " has a mean wait of "
+        Builder result = builder(doubt.map(reason -> reason + " On the flat pool, ")
+                                .orElse("") + best.name() + " has a mean wait of "
                         + MetricText.time(best.metrics().meanWait()) + (others.isEmpty() ? "" : ", against " + others)
-                        + ". Replayed " + Text.count(work.count(), "job") + " on a capacity of " + work.capacity + ".")
+                        + ". Replayed " + Text.count(work.count(), "job") + " on a capacity of " + work.capacity + " "
+                        + log.unit() + ".")
                 .warnings(log.warnings())
+                .warnings(recorded.map(real -> Fidelity.overCapacity(real, log.unit()))
+                        .orElse(List.of()))
                 .inputs(log.inputs())
                 .table(MetricText.addTo(
                                 Table.of("metrics", "Metrics by policy, in seconds", shown)
@@ -104,22 +107,18 @@ public final class Schedules extends Result {
                                         + work.count()
                                         - schedule.metrics().jobs())
                         .build())
-                .table(Table.of(
-                                "skipped",
-                                "Jobs that were not replayed",
-                                List.copyOf(log.skipped().entrySet()))
-                        .column("reason", Multiset.Entry::getElement)
-                        .column("jobs", Multiset.Entry::getCount)
-                        .build())
+                .table(ScheduleTables.skipped(log.skipped()))
                 .table(ScheduleTables.byUser(work, shown))
                 .table(ScheduleTables.jobs(work, shown))
                 .chart(ScheduleCharts.sideBySide(shown, "Mean wait", "hours", metrics -> metrics.meanWait() / 3600))
                 .chart(ScheduleCharts.sideBySide(shown, "Longest wait", "hours", metrics -> metrics.maxWait() / 3600.0))
                 .chart(ScheduleCharts.utilisation(shown))
                 .chart(ScheduleCharts.queueLength(shown));
+        doubt.ifPresent(reason -> result.verdict(Verdict.INCONCLUSIVE));
         replayed.stream()
+                .sorted(Comparator.comparing(schedule -> schedule.starts != best))
                 .limit(MOST_GANTT_CHARTS)
-                .forEach(schedule -> result.chart(ScheduleCharts.gantt(schedule.starts, ganttUntil)));
-        return new Schedules(result, replayed, Optional.of(work).filter(any -> mostlyRecorded));
+                .forEach(schedule -> result.chart(ScheduleCharts.gantt(schedule.starts, ganttUntil, log.unit())));
+        return new Schedules(result, replayed, recorded.map(any -> work));
     }
 }

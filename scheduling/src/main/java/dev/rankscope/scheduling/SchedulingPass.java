@@ -19,6 +19,9 @@ public interface SchedulingPass {
     /** Returns the running jobs, the first expected to end first. */
     ImmutableList<Running> running();
 
+    /** Returns whether a job from {@link #queue} can start now. On nodes, enough free processors do not ensure that. */
+    boolean fits(Job job);
+
     /** Starts a job from {@link #queue}, which must fit. */
     void start(Job job);
 

@@ -2,9 +2,12 @@ package dev.rankscope.scheduling;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Verdict;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Threading;
 import dev.rankscope.core.internal.Workers;
@@ -12,11 +15,13 @@ import dev.rankscope.scheduling.engine.Simulator;
 import dev.rankscope.scheduling.engine.Starts;
 import dev.rankscope.scheduling.engine.Workload;
 import dev.rankscope.scheduling.tune.WeightSearch;
+import dev.rankscope.scheduling.view.Fidelity;
 import dev.rankscope.scheduling.view.MetricText;
 import dev.rankscope.scheduling.view.ScheduleCharts;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 
@@ -25,18 +30,19 @@ import java.util.function.ToDoubleFunction;
  * a new query. One seed gives one answer, whatever the number of threads.
  */
 public final class Tuner {
+    /** Share of the machine. A smaller fall does not show in a rounded percentage. */
+    private static final double NOTABLE_UTILISATION = 0.01;
+
     private final Supplier<Replay.Prepared> log;
     private final Threading threading;
     private final Goal goal;
     private final int generations;
     private final long seed;
 
-    private record Goal(String name, ToDoubleFunction<Metrics> metric, double waitFactor) {}
-
     private record Row(String policy, String part, Metrics metrics) {}
 
     Tuner(Supplier<Replay.Prepared> log, Threading threading) {
-        this(log, threading, new Goal("mean bounded slowdown", Metrics::meanBoundedSlowdown, 1.5), 20, 1);
+        this(log, threading, Goal.BOUNDED_SLOWDOWN, 20, 1);
     }
 
     private Tuner(Supplier<Replay.Prepared> log, Threading threading, Goal goal, int generations, long seed) {
@@ -49,13 +55,13 @@ public final class Tuner {
 
     /** Sets what to minimise, such as {@code Metrics::meanWait}; the mean bounded slowdown by default. */
     public Tuner minimising(String name, ToDoubleFunction<Metrics> metric) {
-        return new Tuner(log, threading, new Goal(name, metric, goal.waitFactor), generations, seed);
+        return new Tuner(log, threading, new Goal(name, metric, goal.waitFactor()), generations, seed);
     }
 
     /** Limits the longest wait to a multiple of EASY's; 1.5 by default. */
     public Tuner longestWait(double timesEasy) {
         checkArgument(timesEasy > 0, "timesEasy must be positive: %s", timesEasy);
-        return new Tuner(log, threading, new Goal(goal.name, goal.metric, timesEasy), generations, seed);
+        return new Tuner(log, threading, new Goal(goal.name(), goal.metric(), timesEasy), generations, seed);
     }
 
     /** Sets the length of the search; 20 generations by default, each of up to 24 replays. */
@@ -84,7 +90,7 @@ public final class Tuner {
         Workload train = new Workload(all.jobs.subList(0, all.count() / 2), all.capacity);
         Workload test = new Workload(all.jobs.subList(all.count() / 2, all.count()), all.capacity);
         Metrics easyTrain = Simulator.run(train, Policy.easy()).metrics();
-        WeightSearch search = new WeightSearch(goal.metric, goal.waitFactor, easyTrain);
+        WeightSearch search = new WeightSearch(goal.metric(), goal.waitFactor(), easyTrain);
         double[] genes;
         try (Workers workers = threading.open()) {
             genes = search.search(train, generations, seed, workers);
@@ -94,26 +100,29 @@ public final class Tuner {
         Metrics easy = unseen.get(0).metrics();
         Metrics tuned = unseen.get(1).metrics();
 
-        double before = goal.metric.applyAsDouble(easy);
-        double after = goal.metric.applyAsDouble(tuned);
-        boolean withinLimit = tuned.maxWait() <= goal.waitFactor * easy.maxWait();
+        double before = goal.metric().applyAsDouble(easy);
+        double after = goal.metric().applyAsDouble(tuned);
+        boolean withinLimit = tuned.maxWait() <= goal.waitFactor() * easy.maxWait();
         boolean better = withinLimit && after < before - 0.01 * Math.abs(before);
-        String summary = (better
-                        ? "The tuned policy cuts " + goal.name + " by "
-                                + Text.percent((before - after) / Math.abs(before))
-                        : "The tuned policy is no better than EASY"
-                                + (withinLimit ? "" : ", as it breaks the limit on the longest wait"))
-                + ". On the unseen half it has " + Text.number(after) + " against EASY's " + Text.number(before)
-                + ", and a longest wait of " + MetricText.time((double) tuned.maxWait()) + " against "
-                + MetricText.time((double) easy.maxWait()) + ".";
-        List<Row> rows = List.of(
+        Optional<Starts> recorded = Fidelity.recorded(all, all.recordedStarts(), all.count());
+        Optional<String> doubt = Fidelity.doubt(all, prepared.unfinished(), List.of(), recorded);
+        String summary = doubt.map(reason -> reason + " What follows holds only for the flat pool. ")
+                        .orElse("")
+                + summary(easy, tuned, better, withinLimit);
+        List<Row> rows = Lists.newArrayList(
                 new Row("easy", "train", easyTrain),
                 new Row("tuned", "train", Simulator.run(train, policy).metrics()),
                 new Row("easy", "test", easy),
                 new Row("tuned", "test", tuned));
+        ImmutableMap.of("train", train, "test", test)
+                .forEach((part, half) -> Fidelity.recorded(half, half.recordedStarts(), half.count())
+                        .ifPresent(real -> rows.add(new Row(real.name(), part, real.metrics()))));
+        Result.Builder result = Result.builder(summary)
+                .warnings(recorded.map(real -> Fidelity.overCapacity(real, prepared.unit()))
+                        .orElse(List.of()));
+        doubt.ifPresent(reason -> result.verdict(Verdict.INCONCLUSIVE));
         return new Tuning(
-                Result.builder(summary)
-                        .warnings(prepared.warnings())
+                result.warnings(prepared.warnings())
                         .inputs(prepared.inputs())
                         .table(MetricText.addTo(
                                         Table.of("tuning", "Metrics on each half of the log, in seconds", rows)
@@ -131,7 +140,7 @@ public final class Tuner {
                                 .column("factor", Map.Entry::getKey)
                                 .column("weight", Map.Entry::getValue)
                                 .build())
-                        .chart(ScheduleCharts.sideBySide(unseen, "The unseen half", goal.name, goal.metric))
+                        .chart(ScheduleCharts.sideBySide(unseen, "The unseen half", goal.name(), goal.metric()))
                         .chart(ScheduleCharts.queueLength(unseen)),
                 policy,
                 new Tuning.Weights(WeightSearch.priority(genes).weights(), Duration.ofSeconds(search.guard(genes))),
@@ -140,9 +149,26 @@ public final class Tuner {
                 better);
     }
 
+    private String summary(Metrics easy, Metrics tuned, boolean better, boolean withinLimit) {
+        double before = goal.metric().applyAsDouble(easy);
+        double after = goal.metric().applyAsDouble(tuned);
+        return (better
+                        ? "The tuned policy cuts " + goal.name() + " by "
+                                + Text.percent((before - after) / Math.abs(before))
+                        : "The tuned policy is no better than EASY"
+                                + (withinLimit ? "" : ", as it breaks the limit on the longest wait"))
+                + ". On the unseen half it has a " + goal.name() + " of " + Text.number(after) + " against EASY's "
+                + Text.number(before) + ", and a longest wait of " + MetricText.time((double) tuned.maxWait())
+                + " against " + MetricText.time((double) easy.maxWait()) + "."
+                + (tuned.utilisation() < easy.utilisation() - NOTABLE_UTILISATION
+                        ? " Utilisation falls from " + Text.percent(easy.utilisation()) + " to "
+                                + Text.percent(tuned.utilisation()) + "."
+                        : "");
+    }
+
     @Override
     public String toString() {
-        return "A search for the lowest " + goal.name + ", over " + Text.count(generations, "generation")
+        return "A search for the lowest " + goal.name() + ", over " + Text.count(generations, "generation")
                 + " with seed " + seed + ". Call tune().";
     }
 }

@@ -7,6 +7,7 @@ import dev.rankscope.core.InputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -80,8 +81,15 @@ class JobLogTest {
                   "tres": {"allocated": [{"type": "cpu", "name": null, "count": 4}]}}]}
                 """));
         assertThat(json.jobs())
-                .containsExactly(
-                        Job.of("2", 5, 3, 4).withUser("ann").withLimit(120).withRecordedStart(6));
+                .containsExactly(Job.of("2", 5, 3, 4)
+                        .withUser("ann")
+                        .withLimit(120)
+                        .withRecordedStart(6)
+                        .withRequest(new Request(
+                                new Resources(1, 4, 0, 0),
+                                Optional.of(new Resources(1, 4, 0, 0)),
+                                false,
+                                Optional.empty())));
         assertThat(json.skipped()).hasSize(1);
     }
 

@@ -16,11 +16,13 @@ import dev.rankscope.testkit.Cluster;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -235,5 +237,46 @@ class NsightExportTest {
                         .get(0)
                         .rank())
                 .isEqualTo(5);
+    }
+
+    @Test
+    void anOptimisersStepIsNoTrainingStep() throws Exception {
+        assertThat(load(export("a.sqlite", batch(1) + range("step", 600, 700, "")))
+                        .list()
+                        .get(0)
+                        .steps())
+                .isEmpty();
+    }
+
+    @Test
+    void machinesGoByTheirNumberAndThenInNaturalOrder() throws Exception {
+        for (int host : List.of(9, 10, 1)) {
+            export(
+                    host + ".sqlite",
+                    "UPDATE TARGET_INFO_SYSTEM_ENV SET value = 'gpu" + host + "';" + capture("COMMAND", "torchrun")
+                            + capture("ENVIRONMENT_VARIABLE", "NODE_RANK=" + (host == 1 ? 1 : 0)));
+        }
+        assertThat(load(folder).list()).map(rank -> rank.origin().hostName()).containsExactly("gpu9", "gpu10", "gpu1");
+    }
+
+    @Test
+    void twoRunsWithTheSameProcessIdsAreNotJoined() throws Exception {
+        export("before.sqlite", range("step 10", 0, 50, ""));
+        export(
+                "after.sqlite",
+                range("step 10", 0, 50, "")
+                        + "UPDATE TARGET_INFO_SESSION_START_TIME SET utcEpochNs = utcEpochNs + 1000;");
+        assertThatThrownBy(() -> load(folder)).hasMessageContaining("more than one job");
+    }
+
+    @Test
+    void aGzippedExportBesideOthersKeepsTheRankInItsName() throws Exception {
+        export("rank0.sqlite", "");
+        Path plain = export("rank2.sqlite", "UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET end = 30;");
+        try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(folder.resolve("rank2.sqlite.gz")))) {
+            Files.copy(plain, out);
+        }
+        Files.delete(plain);
+        assertThat(load(folder).list()).map(RankData::rank).containsExactly(0, 2);
     }
 }

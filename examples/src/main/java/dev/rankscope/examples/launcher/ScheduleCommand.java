@@ -2,10 +2,17 @@ package dev.rankscope.examples.launcher;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.collect.Lists;
+import dev.rankscope.core.InputException;
 import dev.rankscope.core.Progress;
+import dev.rankscope.core.Result;
 import dev.rankscope.report.Report;
 import dev.rankscope.scheduling.Policy;
 import dev.rankscope.scheduling.Replay;
+import dev.rankscope.scheduling.SlurmCluster;
+import dev.rankscope.scheduling.SlurmSchedules;
+import dev.rankscope.scheduling.Tuning;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -22,8 +29,8 @@ final class ScheduleCommand implements Analysis {
             names = "--policy",
             paramLabel = "NAME",
             split = ",",
-            defaultValue = "fcfs,easy",
-            description = "The policies to compare; fcfs and easy by default. An unknown name lists them all.")
+            description =
+                    "The policies to compare; fcfs and easy on a flat pool by default. An unknown name lists them all.")
     List<String> names = new ArrayList<>();
 
     @Option(
@@ -33,15 +40,62 @@ final class ScheduleCommand implements Analysis {
     @Nullable
     Integer until;
 
+    @Option(
+            names = "--what-if",
+            paramLabel = "PATH",
+            description = "An edited export of --slurm, or a folder of them. What it does not state stays as it is.")
+    @Nullable
+    Path whatIf;
+
+    @Option(names = "--why", paramLabel = "JOB", description = "Says why this job waits under --slurm.")
+    @Nullable
+    String job;
+
+    @Option(names = "--weights", paramLabel = "FILE", description = "Adds the policy whose weights.txt tune wrote.")
+    @Nullable
+    Path weights;
+
     @Mixin
     LogOptions log = new LogOptions();
 
     @Override
     public Answer answer(Progress progress) {
-        Policy[] policies = Analysis.with(new Policy[0], "--policy", names, (none, given) -> policies(given));
+        if (log.slurm == null && (whatIf != null || job != null)) {
+            throw new InputException(
+                    "--what-if and --why need --slurm. For a flat pool, give several numbers to --capacity.");
+        }
+        List<Policy> chosen = Lists.newArrayList(Analysis.with(
+                new Policy[0],
+                "--policy",
+                !names.isEmpty() ? names : log.slurm == null ? List.of("fcfs", "easy") : null,
+                (none, given) -> policies(given)));
+        if (weights != null) {
+            chosen.add(Tuning.Weights.open(weights).policy());
+        }
+        if (whatIf != null && !chosen.isEmpty()) {
+            throw new InputException("Give --what-if or other policies, not both.");
+        }
+        Policy[] policies = chosen.toArray(Policy[]::new);
         Replay replay = Analysis.with(
                 log.replay(progress), "--until", until, (all, seconds) -> all.ganttUntil(Duration.ofSeconds(seconds)));
-        return Answer.of(Report.of(replay.compare(policies)).title("Replay of " + log.file.getFileName()), "metrics");
+        Result result =
+                log.slurm == null ? replay.compare(policies) : onSlurm(replay, SlurmCluster.open(log.slurm), policies);
+        if (weights != null) {
+            result = result.and(Result.builder("The policy tuned has the weights of " + weights.getFileName() + ".")
+                    .inputs(List.of(weights))
+                    .build());
+        }
+        return Answer.of(
+                Report.of(result).title("Replay of " + log.file.getFileName()),
+                job == null ? "metrics" : "wait_reasons");
+    }
+
+    private Result onSlurm(Replay replay, SlurmCluster cluster, Policy[] policies) {
+        SlurmSchedules schedules = whatIf == null
+                ? log.on(replay, cluster).compare(policies)
+                : log.on(replay, cluster).whatIf(cluster.with(whatIf));
+        return Analysis.<String, Result>with(
+                schedules, "--why", job, (all, id) -> schedules.why(id).and(all));
     }
 
     private static Policy[] policies(List<String> names) {

@@ -1,10 +1,16 @@
 package dev.rankscope.examples.launcher;
 
-import com.google.common.base.CaseFormat;
+import com.google.common.base.Ascii;
+import dev.rankscope.core.InputException;
 import dev.rankscope.core.Progress;
 import dev.rankscope.report.Report;
 import dev.rankscope.scheduling.Metrics;
+import dev.rankscope.scheduling.Replay;
+import dev.rankscope.scheduling.SlurmCluster;
+import dev.rankscope.scheduling.SlurmTuner;
+import dev.rankscope.scheduling.SlurmTuning;
 import dev.rankscope.scheduling.Tuner;
+import dev.rankscope.scheduling.Tuning;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,6 +26,10 @@ final class TuneCommand implements Analysis {
         P95_WAIT,
         STD_WAIT,
         MEAN_RESPONSE;
+
+        String words() {
+            return Ascii.toLowerCase(name()).replace('_', ' ');
+        }
 
         double of(Metrics metrics) {
             return switch (this) {
@@ -37,7 +47,7 @@ final class TuneCommand implements Analysis {
             names = "--metric",
             paramLabel = "NAME",
             description =
-                    "What to minimise: meanBoundedSlowdown (the default), meanSlowdown, meanWait, p95Wait, stdWait or meanResponse.")
+                    "What to minimise: meanBoundedSlowdown (the default), meanSlowdown, meanWait (the default with --slurm), p95Wait, stdWait or meanResponse.")
     @Nullable
     Metric metric;
 
@@ -50,13 +60,28 @@ final class TuneCommand implements Analysis {
 
     @Override
     public Answer answer(Progress progress) {
-        Tuner tuner = Analysis.with(log.replay(progress).tuner(), "--seed", seed, Tuner::seed);
-        tuner = Analysis.with(
-                tuner,
-                "--metric",
-                metric,
-                (search, goal) -> search.minimising(
-                        CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.LOWER_CAMEL, goal.name()), goal::of));
-        return Answer.of(Report.of(tuner.tune()).title("Tuning on " + log.file.getFileName()));
+        if (log.capacities.size() > 1) {
+            throw new InputException("Give tune one --capacity.");
+        }
+        Replay replay = log.replay(progress);
+        String title = "Tuning on " + log.file.getFileName();
+        if (log.slurm != null) {
+            SlurmTuner tuner = Analysis.with(
+                    log.on(replay, SlurmCluster.open(log.slurm)).tuner(), "--seed", seed, SlurmTuner::seed);
+            SlurmTuning tuning = Analysis.with(
+                            tuner, "--metric", metric, (search, goal) -> search.minimising(goal.words(), goal::of))
+                    .tune();
+            return Answer.of(
+                    Report.of(tuning).title(title).attach("weights.conf", out -> out.write(tuning.lines())),
+                    "tuning",
+                    "weights");
+        }
+        Tuner tuner = Analysis.with(replay.tuner(), "--seed", seed, Tuner::seed);
+        Tuning tuning = Analysis.with(
+                        tuner, "--metric", metric, (search, goal) -> search.minimising(goal.words(), goal::of))
+                .tune();
+        return Answer.of(Report.of(tuning)
+                .title(title)
+                .attach("weights.txt", out -> out.write(tuning.weights().text())));
     }
 }

@@ -13,6 +13,7 @@ public final class ClusterState {
     public static final int NONE = -1;
 
     final Workload work;
+    final Machine machine;
     final long[] start;
     long now;
     int free;
@@ -35,8 +36,9 @@ public final class ClusterState {
 
     private final Map<Long, Usage> usages = new HashMap<>();
 
-    ClusterState(Workload work) {
+    ClusterState(Workload work, Machine machine) {
         this.work = work;
+        this.machine = machine;
         int count = work.count();
         start = new long[count];
         Arrays.fill(start, NONE);
@@ -52,7 +54,7 @@ public final class ClusterState {
 
     /** Returns the state as a pass at {@code time} finds it, given each job's start or {@link #NONE}. */
     public static ClusterState at(Workload work, long[] starts, long time, boolean beforePass) {
-        ClusterState state = new ClusterState(work);
+        ClusterState state = new ClusterState(work, new Pool(work));
         state.now = time;
         state.admit();
         int[] events = IntStream.range(0, 2 * state.admitted)
@@ -77,6 +79,9 @@ public final class ClusterState {
     void admit() {
         int sentinel = work.count();
         for (; admitted < sentinel && work.submit[admitted] <= now; admitted++) {
+            if (!machine.admits(admitted)) {
+                continue;
+            }
             previous[admitted] = previous[sentinel];
             next[admitted] = sentinel;
             next[previous[sentinel]] = admitted;
@@ -86,10 +91,15 @@ public final class ClusterState {
         }
     }
 
-    void begin(int job) {
+    void leaveQueue(int job) {
         next[previous[job]] = next[job];
         previous[next[job]] = previous[job];
         waiting--;
+    }
+
+    void begin(int job) {
+        leaveQueue(job);
+        machine.take(job, now);
         start[job] = now;
         free -= work.size[job];
         running[work.user[job]]++;
@@ -98,6 +108,7 @@ public final class ClusterState {
     }
 
     void end(int job) {
+        machine.release(job);
         free += work.size[job];
         running[work.user[job]]--;
         seconds[work.user[job]] += now;

@@ -20,6 +20,10 @@ public final class Conservative implements StartRule {
     @Override
     public void startJobs(SchedulingPass pass) {
         Dispatcher dispatcher = (Dispatcher) pass;
+        if (dispatcher.onNodes().isPresent()) {
+            dispatcher.onNodes().get().pass(dispatcher.ordered(job -> true), NodeBackfill.Plan.EXACT, job -> true);
+            return;
+        }
         ClusterState state = dispatcher.state;
         Workload work = state.work;
         reserved = reserved.length == 0 ? new long[work.count()] : reserved;

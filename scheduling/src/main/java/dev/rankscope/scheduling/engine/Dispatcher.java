@@ -2,9 +2,11 @@ package dev.rankscope.scheduling.engine;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static java.util.Objects.requireNonNull;
 
 import com.carrotsearch.hppc.IntArrayList;
 import com.google.common.collect.ImmutableList;
+import com.google.common.primitives.Ints;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.internal.Order;
 import dev.rankscope.scheduling.Job;
@@ -14,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +30,7 @@ public final class Dispatcher implements SchedulingPass {
     final RunningJobs running;
 
     /** The jobs that ended at this instant. */
-    final IntArrayList ended = new IntArrayList();
+    public final IntArrayList ended = new IntArrayList();
 
     long wake;
 
@@ -36,6 +39,7 @@ public final class Dispatcher implements SchedulingPass {
     private final boolean byArrival;
     private final QueueState backlog;
     private final IdentityHashMap<Job, Deque<Integer>> offered = new IdentityHashMap<>();
+    private final @Nullable NodeBackfill onNodes;
     private @Nullable FitIndex index;
     private double[] scores = new double[0];
     private int[] positions = new int[0];
@@ -48,6 +52,22 @@ public final class Dispatcher implements SchedulingPass {
         byArrival = order.equals(QueueOrder.ARRIVAL);
         backlog = new QueueState(state);
         running = new RunningJobs(state);
+        onNodes = state.machine instanceof Nodes nodes ? new NodeBackfill(this, nodes) : null;
+    }
+
+    /** Returns the backfilling for a machine with nodes, whose free processors are not interchangeable. */
+    public Optional<NodeBackfill> onNodes() {
+        return Optional.ofNullable(onNodes);
+    }
+
+    /** Returns how many of the workload's jobs have arrived. */
+    public int arrived() {
+        return state.admitted;
+    }
+
+    /** Takes a waiting job out of the queue for good. */
+    public void withdraw(int job) {
+        state.leaveQueue(job);
     }
 
     @Override
@@ -80,13 +100,15 @@ public final class Dispatcher implements SchedulingPass {
     }
 
     @Override
+    public boolean fits(Job job) {
+        Deque<Integer> positions = offered.get(job);
+        return positions != null && !positions.isEmpty() && state.machine.fits(positions.element());
+    }
+
+    @Override
     public void start(Job job) {
-        Deque<Integer> positions = offered.getOrDefault(job, new ArrayDeque<>());
-        checkArgument(
-                !positions.isEmpty() && job.size() <= state.free,
-                "Job %s is not in this pass's queue, or does not fit",
-                job.id());
-        begin(positions.remove());
+        checkArgument(fits(job), "Job %s is not in this pass's queue, or does not fit", job.id());
+        begin(requireNonNull(offered.get(job)).remove());
     }
 
     @Override
@@ -103,7 +125,7 @@ public final class Dispatcher implements SchedulingPass {
         }
     }
 
-    void begin(int job) {
+    public void begin(int job) {
         state.begin(job);
         running.add(job);
         if (index != null) {
@@ -114,9 +136,9 @@ public final class Dispatcher implements SchedulingPass {
     /** Starts jobs in order while they fit, and returns the first that does not; none where no job at all could start. */
     @CanIgnoreReturnValue
     public int startHeads() {
-        while (state.waiting > 0 && state.free > 0 && (byArrival || anyFits())) {
+        while (state.waiting > 0 && state.machine.hasRoom() && (byArrival || anyFits())) {
             int head = byArrival ? state.first() : best();
-            if (work.size[head] > state.free) {
+            if (!state.machine.fits(head)) {
                 return head;
             }
             begin(head);
@@ -135,7 +157,15 @@ public final class Dispatcher implements SchedulingPass {
 
     public void backfill(@Nullable QueueOrder candidates) {
         int head = startHeads();
-        if (head != ClusterState.NONE && state.waiting > 1) {
+        if (head != ClusterState.NONE && onNodes != null) {
+            if (candidates != null) {
+                score(candidates);
+            }
+            onNodes.pass(
+                    Ints.concat(new int[] {head}, ordered(job -> job != head)),
+                    NodeBackfill.Plan.EXACT,
+                    job -> job == head);
+        } else if (head != ClusterState.NONE && state.waiting > 1) {
             int available = state.free;
             long shadow = state.now;
             for (int i = 0;
@@ -158,8 +188,8 @@ public final class Dispatcher implements SchedulingPass {
             for (int job : ordered(waiting -> mayPass(waiting, window, spare))) {
                 extra = offer(job, window, extra);
             }
-        } else if (state.waiting < LONG_QUEUE) {
-            for (int job = state.first(); job != ClusterState.NONE && state.free > 0; job = state.after(job)) {
+        } else if (state.waiting < LONG_QUEUE || onNodes != null) {
+            for (int job = state.first(); job != ClusterState.NONE && state.machine.hasRoom(); job = state.after(job)) {
                 extra = offer(job, window, extra);
             }
         } else {
@@ -180,7 +210,7 @@ public final class Dispatcher implements SchedulingPass {
     }
 
     private boolean mayPass(int job, long window, int extra) {
-        return work.size[job] <= state.free && (work.estimate[job] <= window || work.size[job] <= extra);
+        return state.machine.fits(job) && (work.estimate[job] <= window || work.size[job] <= extra);
     }
 
     /** Returns the waiting jobs that pass a test, in queue order. */
@@ -207,7 +237,7 @@ public final class Dispatcher implements SchedulingPass {
 
     private boolean anyFits() {
         int job = state.first();
-        while (job != ClusterState.NONE && work.size[job] > state.free) {
+        while (job != ClusterState.NONE && !state.machine.fits(job)) {
             job = state.after(job);
         }
         return job != ClusterState.NONE;

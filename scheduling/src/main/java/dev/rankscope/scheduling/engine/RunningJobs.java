@@ -84,4 +84,9 @@ final class RunningJobs {
     long expectedEnd(int n) {
         return expected.times[expected.count - 1 - n];
     }
+
+    boolean isExpectedToEnd(long time) {
+        int at = expected.find(time);
+        return at < expected.count && expected.times[at] == time;
+    }
 }

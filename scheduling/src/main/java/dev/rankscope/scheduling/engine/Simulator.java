@@ -10,9 +10,14 @@ import dev.rankscope.scheduling.StartRule;
 public final class Simulator {
     private Simulator() {}
 
-    /** Jumps from event to event. At each instant all jobs end, then all arrive, then the rule makes one pass. */
+    /** Plays it on one pool. */
     public static Starts run(Workload work, Policy policy) {
-        ClusterState state = new ClusterState(work);
+        return new Starts(policy.name(), work, run(work, policy, new Pool(work)));
+    }
+
+    /** Jumps from event to event, and returns the starts. At each instant all jobs end, then all arrive, then the rule makes one pass. */
+    public static long[] run(Workload work, Policy policy, Machine machine) {
+        ClusterState state = new ClusterState(work, machine);
         Dispatcher dispatcher = new Dispatcher(state, policy.order());
         StartRule rule = policy.rule().forReplay();
         dispatcher.reset();
@@ -38,6 +43,6 @@ public final class Simulator {
                 Workers.checkInterrupted();
             }
         }
-        return new Starts(policy.name(), work, state.start);
+        return state.start;
     }
 }

@@ -9,14 +9,39 @@ import dev.rankscope.scheduling.Metrics;
 public final class Starts {
     public final Workload work;
     public final long[] start;
+    private final boolean recorded;
+    private final long until;
     private final String name;
     private final Metrics metrics;
 
     public Starts(String name, Workload work, long[] start) {
+        this(name, work, start, false, Long.MAX_VALUE);
+    }
+
+    private Starts(String name, Workload work, long[] start, boolean recorded, long until) {
+        this.until = until;
         this.name = name;
         this.work = work;
         this.start = start;
-        metrics = measure(work, start);
+        this.recorded = recorded;
+        metrics = measure();
+    }
+
+    /** Takes the real starts of some jobs, whose ends are then the real ones too. */
+    public static Starts recorded(Workload work, long[] start) {
+        return new Starts("recorded", work, start, true, Long.MAX_VALUE);
+    }
+
+    /** Returns the same starts, with the utilisation and the makespan measured up to a time that no start is after. */
+    public Starts until(long time) {
+        return time == until ? this : new Starts(name, work, start, recorded, time);
+    }
+
+    /** Returns when a job that has a start ends. */
+    public long end(int job) {
+        return Math.max(
+                start[job] + work.run[job],
+                recorded ? work.jobs.get(job).recordedEnd().orElse(0) - work.origin : 0);
     }
 
     public String name() {
@@ -28,7 +53,7 @@ public final class Starts {
     }
 
     /** Jobs without a start are left out; at least one must have one. */
-    private static Metrics measure(Workload work, long[] start) {
+    private Metrics measure() {
         LongArrayList all = new LongArrayList();
         double response = 0;
         double slowdown = 0;
@@ -38,13 +63,13 @@ public final class Starts {
         for (int job = 0; job < start.length; job++) {
             if (start[job] != ClusterState.NONE) {
                 long run = work.run[job];
-                double total = (double) (start[job] + run - work.submit[job]);
+                double total = (double) (end(job) - work.submit[job]);
                 all.add(start[job] - work.submit[job]);
                 response += total;
                 slowdown += total / (run + 1);
                 bounded += Math.max(1, total / Math.max(run, 10));
-                area += (double) run * work.size[job];
-                makespan = Math.max(makespan, start[job] + run);
+                area += (double) Math.min(run, until - start[job]) * work.size[job];
+                makespan = Math.max(makespan, Math.min(until, end(job)));
             }
         }
         long[] waits = all.toArray();

@@ -39,6 +39,9 @@ public final class ColumnNames {
             case GPUS -> "numgpu numgpus gpus gpu gpunum ngpus alloctres";
             case LIMIT -> "timelimitraw timelimit limit requestedtime estimate";
             case QOS -> "qos";
+            case ELIGIBLE -> "eligible eligibletime";
+            case ACCOUNT -> "account project";
+            case PARTITION -> "partition queue";
         };
     }
 }

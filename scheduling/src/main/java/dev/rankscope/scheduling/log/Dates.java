@@ -8,7 +8,9 @@ import dev.rankscope.scheduling.LogReader;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -30,15 +32,17 @@ final class Dates {
     private final Optional<LogReader.DateOrder> given;
     private final Set<LogReader.DateOrder> proven = EnumSet.noneOf(LogReader.DateOrder.class);
     private final Map<String, Long> days = new HashMap<>();
+    private final ZoneId zone;
     private String doubtful = "";
     private String serial = "";
     private boolean otherNumbers;
 
-    Dates(Optional<LogReader.DateOrder> given) {
+    Dates(Optional<LogReader.DateOrder> given, ZoneId zone) {
+        this.zone = zone;
         this.given = given;
     }
 
-    /** Returns seconds: since 1970 for a date, taken as it stands without a zone. -1 for a blank. */
+    /** Returns seconds: since 1970 for a date, in the log's zone unless it states its own. -1 for a blank. */
     long seconds(String cell, boolean european) {
         if (Numbers.isBlank(cell)) {
             return -1;
@@ -48,31 +52,31 @@ final class Dates {
                     && cell.charAt(13) == ':'
                     && cell.charAt(16) == ':'
                     && "T ".indexOf(cell.charAt(10)) >= 0) {
-                return day(cell.substring(0, 10))
+                return inZone(day(cell.substring(0, 10))
                         + LocalTime.of(
                                         Integer.parseInt(cell, 11, 13, 10),
                                         Integer.parseInt(cell, 14, 16, 10),
                                         Integer.parseInt(cell, 17, 19, 10))
-                                .toSecondOfDay();
+                                .toSecondOfDay());
             }
             boolean plain = CharMatcher.inRange('0', '9').matchesAllOf(cell);
             Matcher time = TIME.matcher(plain ? "" : Ascii.truncate(cell, 80, ""));
             if (time.find()) {
                 int hour = Integer.parseInt(time.group(1));
                 hour = time.group(4) == null ? hour : hour % 12 + (time.group(4).equalsIgnoreCase("p") ? 12 : 0);
-                return day(cell.substring(0, time.start()) + cell.substring(time.end()))
-                        - (time.group(5) == null
-                                ? 0
-                                : ZoneOffset.of(time.group(5)).getTotalSeconds())
+                long local = day(cell.substring(0, time.start()) + cell.substring(time.end()))
                         + LocalTime.of(
                                         hour,
                                         Integer.parseInt(time.group(2)),
                                         time.group(3) == null ? 0 : Integer.parseInt(time.group(3)))
                                 .toSecondOfDay();
+                return time.group(5) != null
+                        ? local - ZoneOffset.of(time.group(5)).getTotalSeconds()
+                        : time.group().matches("(?is).*(?:Z|UTC|GMT)") ? local : inZone(local);
             }
             return plain || cell.matches("-?[\\d,' \u00a0\u202f]++(\\.\\d++)?([eE]\\+?\\d++)?")
                     ? number(cell, european)
-                    : day(cell);
+                    : inZone(day(cell));
         } catch (DateTimeException | NumberFormatException e) {
             throw new LogBuilder.Malformed(cell, "is not a date and time");
         }
@@ -105,6 +109,14 @@ final class Dates {
         serial = likeSerial && cell.matches("\\d++[.,]\\d{3,}+") ? cell : serial;
         // Thirteen digits are milliseconds.
         return LogBuilder.checked(value >= 1_000_000_000_000L && value < 5_000_000_000_000L ? value / 1000 : value);
+    }
+
+    private long inZone(long local) {
+        return zone.equals(ZoneOffset.UTC)
+                ? local
+                : LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC)
+                        .atZone(zone)
+                        .toEpochSecond();
     }
 
     private long day(String date) {

@@ -3,18 +3,21 @@ package dev.rankscope.scheduling.log;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
 import dev.rankscope.core.InputException;
 import dev.rankscope.scheduling.Job;
 import dev.rankscope.scheduling.engine.Workload;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 
 /** Collects what the readers of all formats find. */
 final class LogBuilder {
@@ -26,6 +29,11 @@ final class LogBuilder {
     final List<String> warnings = new ArrayList<>();
     OptionalInt capacity = OptionalInt.empty();
     long steps;
+    Set<String> unmodelled = Set.of();
+    boolean gpus;
+
+    private final ZoneId zone;
+    private final List<Job> unfinished = new ArrayList<>();
 
     private final List<Job> jobs = new ArrayList<>();
     private final Multiset<String> skipped = TreeMultiset.create();
@@ -41,7 +49,9 @@ final class LogBuilder {
         }
     }
 
-    LogBuilder(Path file) {
+    LogBuilder(Path file, LogHints hints) {
+        zone = hints.zone();
+        gpus = hints.gpus();
         this.file = file;
     }
 
@@ -74,8 +84,21 @@ final class LogBuilder {
         jobs.add(job);
     }
 
-    void skip(String reason) {
-        skipped.add(reason);
+    /** Takes the jobs of a row that is running, pending or was cancelled before it started. A flat pool skips them. */
+    void unfinished(List<Job> tasks) {
+        skipped.add(ParsedLog.UNFINISHED);
+        unfinished.addAll(tasks);
+    }
+
+    /** Adds to the run time of the latest job. */
+    void extendLatest(long seconds) {
+        Job latest = jobs.get(jobs.size() - 1);
+        jobs.set(jobs.size() - 1, latest.withWork(checked(latest.runTime() + Math.max(0, seconds)), latest.size()));
+    }
+
+    /** A requeued job can become eligible again after its start, which then says nothing of this run. */
+    static long queuedFrom(long submit, long eligible, long start) {
+        return submit >= 0 && eligible > submit && (start < 0 || eligible <= start) ? eligible : submit;
     }
 
     void malformed(long line, Malformed fault) {
@@ -98,8 +121,12 @@ final class LogBuilder {
         return new ParsedLog(
                 Optional.of(file),
                 ImmutableList.copyOf(jobs),
+                ImmutableList.copyOf(unfinished),
+                gpus,
+                zone,
                 capacity,
                 ImmutableMultiset.copyOf(skipped),
-                ImmutableList.copyOf(warnings));
+                ImmutableList.copyOf(warnings),
+                ImmutableSet.copyOf(unmodelled));
     }
 }

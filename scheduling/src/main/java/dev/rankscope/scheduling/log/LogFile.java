@@ -24,15 +24,15 @@ public final class LogFile {
     private LogFile() {}
 
     public static ParsedLog read(Path file, LogHints hints) {
-        Dates dates = new Dates(hints.dateOrder());
+        Dates dates = new Dates(hints.dateOrder(), hints.zone());
         ParsedLog log = read(file, hints, dates);
         return dates.reconsider(file)
-                .map(settled -> read(file, hints, new Dates(Optional.of(settled))))
+                .map(settled -> read(file, hints, new Dates(Optional.of(settled), hints.zone())))
                 .orElse(log);
     }
 
     private static ParsedLog read(Path file, LogHints hints, Dates dates) {
-        LogBuilder log = new LogBuilder(file);
+        LogBuilder log = new LogBuilder(file, hints);
         try (InputStream raw = Files.newInputStream(file);
                 BufferedReader in = new BufferedReader(
                         new InputStreamReader(

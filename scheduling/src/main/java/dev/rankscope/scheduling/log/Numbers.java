@@ -21,7 +21,15 @@ final class Numbers {
     private Numbers() {}
 
     static boolean isBlank(String cell) {
-        return cell.isEmpty() || (!Character.isDigit(cell.charAt(0)) && BLANKS.contains(Ascii.toLowerCase(cell)));
+        return cell.isEmpty() || (!Character.isDigit(cell.charAt(0)) && isBlankWord(Ascii.toLowerCase(cell)));
+    }
+
+    /** Fixed-width {@code sacct} cuts a long word and ends it with a plus. */
+    private static boolean isBlankWord(String word) {
+        return BLANKS.contains(word)
+                || (word.length() > 2
+                        && word.endsWith("+")
+                        && BLANKS.stream().anyMatch(blank -> blank.startsWith(word.substring(0, word.length() - 1))));
     }
 
     /** Returns the whole part of a plain number. */

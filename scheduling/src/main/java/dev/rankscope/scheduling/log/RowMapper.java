@@ -7,22 +7,23 @@ import com.google.common.base.Splitter;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
 import dev.rankscope.scheduling.Column;
+import dev.rankscope.scheduling.Job;
+import dev.rankscope.scheduling.Request;
 import java.nio.file.Path;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Turns the cells of a row into jobs, by the columns that a header names. */
 final class RowMapper {
-    private static final Pattern GPUS = Pattern.compile("(?:^|,)gres/gpu(:[^=,]*+)?=(\\d{1,9})");
+
     private static final Pattern ARRAY = Pattern.compile("([^\\[]*+)\\[([\\d,:-]++)(?:%\\d++)?]");
     private static final Pattern TASKS = Pattern.compile("(\\d{1,8})(?:-(\\d{1,8})(?::([1-9]\\d{0,7}))?)?");
     private static final CharMatcher PADDING = CharMatcher.whitespace().or(CharMatcher.is('"'));
@@ -32,6 +33,7 @@ final class RowMapper {
     final boolean slurm;
 
     final List<String> headers;
+    final SacctRequests requests;
 
     private final EnumMap<Column, Integer> positions = new EnumMap<>(Column.class);
     private final boolean european;
@@ -43,6 +45,7 @@ final class RowMapper {
     RowMapper(List<String> header, LogHints options, boolean european) {
         this.european = european;
         headers = header.stream().map(ColumnNames::normalised).toList();
+        requests = new SacctRequests(headers);
         for (Column column : Column.values()) {
             String named = options.columns().get(column);
             int position =
@@ -66,6 +69,10 @@ final class RowMapper {
                         || (!has(Column.CORES) && !slurm && has(Column.GPUS))
                 ? Column.GPUS
                 : Column.CORES;
+    }
+
+    boolean countsGpus() {
+        return size == Column.GPUS;
     }
 
     int known() {
@@ -96,7 +103,7 @@ final class RowMapper {
     /** Adds a row's jobs to the log, or nothing at all if it is malformed. */
     void read(List<String> cells, Dates dates, LogBuilder log) {
         String id = has(Column.ID) ? cell(cells, Column.ID) : Long.toString(++rows);
-        if (slurm && id.indexOf('.') >= 0) {
+        if (slurm && isStep(id, cells)) {
             log.steps++;
             return;
         }
@@ -104,37 +111,68 @@ final class RowMapper {
         long start = has(Column.START) ? dates.seconds(cell(cells, Column.START), european) : -1;
         boolean needsEnd = has(Column.END) && (slurm || !has(Column.RUN_TIME));
         long end = needsEnd ? dates.seconds(cell(cells, Column.END), european) : -1;
-        if ((needsEnd && end < 0) || (has(Column.START) && start < 0 && (slurm || !has(Column.RUN_TIME)))) {
-            log.skip("not started or not finished");
+        long eligible = has(Column.ELIGIBLE) ? dates.seconds(cell(cells, Column.ELIGIBLE), european) : submit;
+        boolean unfinished =
+                (needsEnd && end < 0) || (has(Column.START) && start < 0 && (slurm || !has(Column.RUN_TIME)));
+        if (unfinished && (!slurm || (start < 0 && eligible < 0))) {
+            log.unfinished(List.of());
             return;
         }
-        long run = has(Column.RUN_TIME) ? Numbers.duration(cell(cells, Column.RUN_TIME), european, slurm) : end - start;
-        long limit = has(Column.LIMIT) ? Math.max(0, Numbers.duration(cell(cells, Column.LIMIT), european, slurm)) : 0;
-        limit = LogBuilder.checked(
-                has(Column.LIMIT) && headers.get(position(Column.LIMIT)).equals("timelimitraw") ? 60 * limit : limit);
+        long run = has(Column.RUN_TIME)
+                ? Numbers.duration(cell(cells, Column.RUN_TIME), european, slurm)
+                : unfinished ? 0 : end - start;
+        long queued = LogBuilder.queuedFrom(submit, eligible, start);
+        long limit = limit(cell(cells, Column.LIMIT));
         int count = Ints.saturatedCast(count(cell(cells, size)));
+        Optional<Request> request = slurm ? requests.of(cells, start >= 0 || !unfinished) : Optional.empty();
+        List<Job> jobs = new ArrayList<>(1);
         for (String task : slurm && id.endsWith("]") ? tasks(id) : List.of(id)) {
-            log.add(LogBuilder.job(
-                    task,
-                    log.shared(cell(cells, Column.USER)),
-                    submit,
-                    run,
-                    count,
-                    limit,
-                    start,
-                    log.shared(cell(cells, Column.QOS))));
+            Job job = LogBuilder.job(
+                            task,
+                            log.shared(cell(cells, Column.USER)),
+                            queued,
+                            run,
+                            count,
+                            limit,
+                            start,
+                            log.shared(cell(cells, Column.QOS)))
+                    .withAccount(log.shared(cell(cells, Column.ACCOUNT)))
+                    .withPartition(log.shared(cell(cells, Column.PARTITION)));
+            job = request.isPresent() ? job.withRequest(request.get()) : job;
+            jobs.add(slurm && end > start + run ? job.withRecordedEnd(end) : job);
+        }
+        if (unfinished) {
+            log.unfinished(jobs);
+        } else {
+            jobs.forEach(log::add);
         }
     }
 
+    /** Fixed-width output cuts a long id before its dot. A step then shows by having neither user nor limit. */
+    private boolean isStep(String id, List<String> cells) {
+        if (id.endsWith("+")
+                && Stream.of(Column.USER, Column.LIMIT, Column.PARTITION).noneMatch(this::has)) {
+            throw new LogBuilder.Malformed(id, "is cut short, and may be a job or a step; export with sacct -X -P");
+        }
+        return id.indexOf('.') >= 0
+                || (id.endsWith("+")
+                        && Stream.of(Column.USER, Column.LIMIT, Column.PARTITION)
+                                .allMatch(column -> cell(cells, column).isEmpty()));
+    }
+
+    private long limit(String cell) {
+        long limit = Math.max(0, Numbers.duration(cell, european, slurm));
+        return LogBuilder.checked(
+                limit > 0 && headers.get(position(Column.LIMIT)).equals("timelimitraw") ? 60 * limit : limit);
+    }
+
     private long count(String cell) {
-        if (size == Column.GPUS && cell.indexOf('=') >= 0) {
-            // The count with a model repeats the one without.
-            Map<Boolean, Long> sums = GPUS.matcher(cell)
-                    .results()
-                    .collect(Collectors.partitioningBy(
-                            found -> found.group(1) == null,
-                            Collectors.summingLong(found -> Long.parseLong(found.group(2)))));
-            return Collections.max(sums.values());
+        if (size == Column.GPUS && (cell.indexOf('=') >= 0 || cell.endsWith("+"))) {
+            try {
+                return Math.max(0, Tres.amount(Tres.split(cell), "gres/gpu"));
+            } catch (IllegalArgumentException e) {
+                throw new LogBuilder.Malformed(cell, String.valueOf(e.getMessage()));
+            }
         }
         return slurm && cell.endsWith("K") && cell.matches("[\\d.]++K")
                 ? Math.round(1024 * requireNonNullElse(Doubles.tryParse(cell.substring(0, cell.length() - 1)), 0.0))

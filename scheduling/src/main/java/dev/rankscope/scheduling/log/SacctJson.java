@@ -4,12 +4,18 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.Ints;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Tree;
+import dev.rankscope.scheduling.Job;
+import dev.rankscope.scheduling.Request;
+import dev.rankscope.scheduling.Resources;
+import dev.rankscope.scheduling.engine.Workload;
 import java.io.FilterReader;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -20,7 +26,8 @@ import tools.jackson.jr.ob.JSON;
 /** Reads {@code sacct --json}, one job at a time. */
 final class SacctJson {
     /** A job's other fields, such as its thousands of steps, are skipped without being kept. */
-    private static final ImmutableSet<String> FIELDS = ImmutableSet.of("job_id", "user", "qos", "time", "tres");
+    private static final ImmutableSet<String> FIELDS =
+            ImmutableSet.of("job_id", "user", "account", "partition", "qos", "nodes", "time", "tres");
 
     /** A thousand times what those fields take in a real export, and little enough to hold as objects. */
     private static final int MAX_FIELD_CHARS = 1 << 20;
@@ -106,28 +113,52 @@ final class SacctJson {
         Tree time = job.get("time");
         long start = number(time.get("start"));
         long end = number(time.get("end"));
-        if (start <= 0 || end <= 0) {
-            log.skip("not started or not finished");
-            return;
+        start = start > 0 ? start : -1;
+        long eligible = number(time.get("eligible"));
+        Optional<Resources> allocated = resources(job.get("tres").get("allocated"));
+        long run = time.get("elapsed").exists() ? number(time.get("elapsed")) : Math.max(0, end - start);
+        Job read = LogBuilder.job(
+                        job.get("job_id").text(),
+                        log.shared(job.get("user").text()),
+                        LogBuilder.queuedFrom(number(time.get("submission")), eligible, start),
+                        run,
+                        Ints.saturatedCast(allocated
+                                .map(gpus ? Resources::gpus : Resources::cpus)
+                                .orElse(0L)),
+                        LogBuilder.checked(60 * Math.max(0, minutes(time.get("limit")))),
+                        start,
+                        log.shared(job.get("qos").text()))
+                .withAccount(log.shared(job.get("account").text()))
+                .withPartition(log.shared(job.get("partition").text()));
+        Optional<Resources> requested =
+                resources(job.get("tres").get("requested")).or(() -> allocated);
+        if (requested.isPresent()) {
+            read = read.withRequest(new Request(
+                    requested.get(),
+                    allocated,
+                    false,
+                    allocated.map(any -> job.get("nodes").text()).filter(list -> !list.isEmpty())));
         }
-        long untyped = 0;
-        long typed = 0;
-        for (Tree resource : job.get("tres").get("allocated").items()) {
-            String name =
-                    resource.get("type").text() + "/" + resource.get("name").text();
-            untyped += name.equals(gpus ? "gres/gpu" : "cpu/") ? number(resource.get("count")) : 0;
-            typed += gpus && name.startsWith("gres/gpu:") ? number(resource.get("count")) : 0;
+        read = end > Math.max(0, start + run) ? read.withRecordedEnd(end) : read;
+        if (start < 0 || end <= 0) {
+            log.unfinished(start < 0 && eligible <= 0 ? List.of() : List.of(read));
+        } else {
+            log.add(read);
         }
-        long run = time.get("elapsed").exists() ? number(time.get("elapsed")) : end - start;
-        log.add(LogBuilder.job(
-                job.get("job_id").text(),
-                log.shared(job.get("user").text()),
-                number(time.get("submission")),
-                run,
-                Ints.saturatedCast(Math.max(untyped, typed)),
-                LogBuilder.checked(60 * Math.max(0, minutes(time.get("limit")))),
-                start,
-                log.shared(job.get("qos").text())));
+    }
+
+    private static Optional<Resources> resources(Tree list) {
+        Map<String, String> amounts = new HashMap<>();
+        for (Tree resource : list.items()) {
+            String name = resource.get("name").text();
+            amounts.put(
+                    resource.get("type").text() + (name.isEmpty() ? "" : "/" + name),
+                    Long.toString(Math.max(
+                            0,
+                            Math.min(
+                                    Workload.LARGEST_TIME, resource.get("count").number(0)))));
+        }
+        return amounts.isEmpty() ? Optional.empty() : Optional.of(Tres.resources(amounts));
     }
 
     /** Older versions write an unset or infinite limit as one of the largest 32-bit numbers. */

@@ -39,10 +39,14 @@ final class Swf {
         int[] ends = new int[FIELDS];
         long number = 0;
         long origin = 0;
+        boolean summarised = false;
+        String latest = "";
+        boolean latestIsPart = false;
         for (String line = in.readLine(); line != null; line = in.readLine()) {
             number++;
             int count = split(line, starts, ends);
             if (count > 0 && line.charAt(starts[0]) == ';') {
+                summarised |= line.matches("(?i)\\s*;\\s*Preemption\\s*:\\s*Double\\b.*");
                 Matcher header = HEADER.matcher(line);
                 if (header.find()) {
                     headers.put(Ascii.toLowerCase(header.group(1)), Long.valueOf(header.group(2)));
@@ -53,7 +57,18 @@ final class Swf {
                     if (count < FIELDS) {
                         throw new LogBuilder.Malformed(line, "has " + count + " of the 18 fields");
                     }
-                    log.add(job(line, starts, ends, origin, log));
+                    Job job = job(line, starts, ends, origin, log);
+                    // Statuses 2 to 4 mark the parts of a preempted job, which may have a line of its own too.
+                    boolean part = ends[10] == starts[10] + 1
+                            && line.charAt(starts[10]) >= '2'
+                            && line.charAt(starts[10]) <= '4';
+                    if (!part || !(summarised || job.id().equals(latest))) {
+                        log.add(job);
+                        latest = job.id();
+                        latestIsPart = part;
+                    } else if (latestIsPart) {
+                        log.extendLatest(job.runTime());
+                    }
                 } catch (LogBuilder.Malformed e) {
                     log.malformed(number, e);
                 }

@@ -94,6 +94,8 @@ final class TableLog {
                     throw new InputException(
                             log.file + " has no column " + name + ". Check the name against its header.");
                 });
+        log.gpus = layout.mapper.countsGpus();
+        log.unmodelled = layout.mapper.requests.unmodelled();
         log.warnings.addAll(layout.mapper.assumptions(log.file.getFileName()));
     }
 

@@ -112,7 +112,7 @@ public final class ScheduleCharts {
     }
 
     /** The replay has one pool of processors, so for the picture each job takes the lowest free ones. */
-    public static Chart gantt(Starts schedule, long until) {
+    public static Chart gantt(Starts schedule, long until, String unit) {
         Workload work = schedule.work;
         int[] begun = IntStream.range(0, work.count())
                 .filter(job -> schedule.start[job] <= until)
@@ -160,7 +160,7 @@ public final class ScheduleCharts {
                                 + "; cut the chart at an earlier moment to see all."
                         : "");
         return new Chart.Blocks(
-                new Chart.Labels("Gantt chart: " + schedule.name(), caption, "hours", "processors"),
+                new Chart.Labels("Gantt chart: " + schedule.name(), caption, "hours", unit),
                 IntStream.range(0, (int) Math.ceil(work.capacity / perRow))
                         .mapToObj(row -> Long.toString((long) (row * perRow)))
                         .collect(toImmutableList()),

@@ -1,5 +1,6 @@
 package dev.rankscope.scheduling.view;
 
+import com.google.common.collect.Multiset;
 import dev.rankscope.core.Table;
 import dev.rankscope.scheduling.engine.Starts;
 import dev.rankscope.scheduling.engine.Workload;
@@ -18,9 +19,7 @@ public final class ScheduleTables {
                 .column("submit", job -> work.submit[job]);
         for (Starts schedule : schedules) {
             table.column(schedule.name() + " start", job -> schedule.start[job] < 0 ? null : schedule.start[job]);
-            table.column(
-                    schedule.name() + " end",
-                    job -> schedule.start[job] < 0 ? null : schedule.start[job] + work.run[job]);
+            table.column(schedule.name() + " end", job -> schedule.start[job] < 0 ? null : schedule.end(job));
         }
         return table.build();
     }
@@ -47,6 +46,13 @@ public final class ScheduleTables {
                 .column("jobs", row -> counts[row])
                 .column("meanWait", row -> (double) sums[row] / counts[row])
                 .column("maxWait", row -> counts[row] == 0 ? null : longest[row])
+                .build();
+    }
+
+    public static Table skipped(Multiset<String> reasons) {
+        return Table.of("skipped", "Jobs that were not replayed", List.copyOf(reasons.entrySet()))
+                .column("reason", Multiset.Entry::getElement)
+                .column("jobs", Multiset.Entry::getCount)
                 .build();
     }
 }

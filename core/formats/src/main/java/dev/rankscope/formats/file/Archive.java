@@ -78,7 +78,7 @@ final class Archive {
                     if (content == Content.TAR) {
                         untar(new TarArchiveInputStream(in, UTF_8.name()));
                     } else {
-                        write("content.sqlite", in);
+                        write(MoreFiles.getNameWithoutExtension(file) + ".sqlite", in);
                     }
                 }
             }
@@ -91,7 +91,9 @@ final class Archive {
             Workers.checkInterrupted();
             if (files.isEmpty()) {
                 throw new InputException(
-                        file + " is not an intact archive, or is encrypted. Copy it again, or unpack it yourself.", e);
+                        file
+                                + " is not an intact archive, or is encrypted or packed by a rare method. Copy it again, or unpack it yourself.",
+                        e);
             }
             warnings.add(file + ": the archive is cut off or corrupt; the files before that point are kept.");
         }

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 /** Every profile that is one file: PyTorch traces, Nsight Systems exports, databases under any name, and archives. */
 public final class FileFormat implements ProfileFormat {
     private static final Pattern TRACE_NAME = Pattern.compile("(?is).*\\.json(?:\\.gz)?");
-    private static final Pattern EXPORT_NAME = Pattern.compile("(?is).*\\.sqlite3?");
+    private static final Pattern EXPORT_NAME = Pattern.compile("(?is).*\\.sqlite3?(?:\\.gz)?");
     private static final Pattern REPORT_NAME = Pattern.compile("(?is).*\\.(?:nsys-rep|qdrep)");
     private static final Pattern PERFETTO_NAME = Pattern.compile("(?is).*\\.(?:pftrace|perfetto[-_]trace)(?:\\.gz)?");
     private static final Pattern FLIGHT_RECORDER =
@@ -82,16 +82,16 @@ public final class FileFormat implements ProfileFormat {
         List<Path> reports =
                 files.stream().filter(file -> isNamed(file, REPORT_NAME)).toList();
         Set<Path> exported = exports.stream().map(FileFormat::stem).collect(toImmutableSet());
-        Stream<Path> chosen = exports.isEmpty()
-                ? files.stream()
-                        .filter(file -> files.size() <= MOST_UNNAMED
-                                && !isNamed(file, NO_PROFILE)
-                                && !isNamed(file, TRACE_NAME))
-                : Stream.concat(
-                        exports.stream(),
-                        reports.stream()
-                                .filter(report -> reports.size() > exports.size() && !exported.contains(stem(report))));
-        return chosen.map(List::of).toList();
+        // With as many exports as reports, the exports may just have other names.
+        return files.stream()
+                .filter(file -> isNamed(file, REPORT_NAME)
+                        ? reports.size() > exports.size() && !exported.contains(stem(file))
+                        : isNamed(file, EXPORT_NAME)
+                                || (files.size() <= MOST_UNNAMED
+                                        && !isNamed(file, NO_PROFILE)
+                                        && !isNamed(file, TRACE_NAME)))
+                .map(List::of)
+                .toList();
     }
 
     private static Path stem(Path file) {

@@ -1,6 +1,7 @@
 package dev.rankscope.formats.nsight;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import dev.rankscope.core.data.RankRecorder;
@@ -17,13 +18,18 @@ import java.util.Optional;
  * any secrets in them, so the queries here return nothing of those but numbers.
  */
 final class CaptureFacts {
-    /** Each launcher's variable for the rank, with that for the job's size. */
+    /** Each launcher's variable for the rank, with that for the job's size. A launcher inside a Slurm job inherits Slurm's. */
     private static final ImmutableMap<String, String> VARIABLES = ImmutableMap.of(
-            "RANK", "WORLD_SIZE",
-            "SLURM_PROCID", "SLURM_NTASKS",
-            "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-            "PMI_RANK", "PMI_SIZE",
-            "PMIX_RANK", "PMIX_SIZE");
+            "RANK",
+            "WORLD_SIZE",
+            "OMPI_COMM_WORLD_RANK",
+            "OMPI_COMM_WORLD_SIZE",
+            "PMI_RANK",
+            "PMI_SIZE",
+            "SLURM_PROCID",
+            "SLURM_NTASKS",
+            "PMIX_RANK",
+            "PMIX_SIZE");
 
     private static final String CAPTURE = "META_DATA_CAPTURE";
 
@@ -47,7 +53,12 @@ final class CaptureFacts {
                 .orElse("");
         boolean models = database.columns("TARGET_INFO_GPU").keySet().containsAll(List.of("id", "name"));
         boolean alone = processes.size() == 1 && !startsRanks(database);
+        int machine = -1;
+        for (String name : Iterables.concat(List.of("NODE_RANK", "GROUP_RANK"), VARIABLES.keySet())) {
+            machine = machine < 0 ? variable(database, name) : machine;
+        }
         for (NsightProcess process : processes) {
+            process.machine = machine;
             process.recorder.timeOrigin(origin).host(host, host);
             if (models) {
                 database.first("TARGET_INFO_GPU", "SELECT name FROM TARGET_INFO_GPU WHERE id = " + process.device())
@@ -67,11 +78,15 @@ final class CaptureFacts {
     /** The variables are those of the command that nsys ran. If that starts the ranks, they count machines. */
     private static boolean startsRanks(Database database) throws SQLException {
         return database.first(
-                        CAPTURE,
-                        "SELECT 1 FROM " + CAPTURE
-                                + " WHERE (name = 'PROCESS_0:COMMAND' OR name GLOB 'PROCESS_0:ARGUMENT*')"
-                                + " AND (value GLOB '*torchrun' OR value GLOB 'torch.distributed.*' OR value = 'deepspeed' OR value GLOB '*/deepspeed' OR value GLOB '*accelerate')")
-                .isPresent();
+                                CAPTURE,
+                                "SELECT 1 FROM " + CAPTURE
+                                        + " WHERE (name = 'PROCESS_0:COMMAND' OR name GLOB 'PROCESS_0:ARGUMENT*')"
+                                        + " AND (value GLOB '*torchrun' OR value GLOB 'torch.distributed.*' OR value = 'deepspeed' OR value GLOB '*/deepspeed' OR value GLOB '*accelerate')")
+                        .isPresent()
+                || database.first(
+                                "PROCESSES",
+                                "SELECT 1 FROM PROCESSES WHERE name = 'pt_elastic' OR name GLOB '*torchrun'")
+                        .isPresent();
     }
 
     private static boolean fromVariables(Database database, RankRecorder recorder) throws SQLException {

@@ -163,8 +163,9 @@ public final class NsightExport {
                             name = API_VERSION.matcher(string(id)).replaceFirst("");
                             names.put(id, name);
                         }
-                        process.recorder.runtimeCall(
-                                name, lowBits(thread), row.number(3), row.number(0), row.number(1));
+                        long start = row.number(0);
+                        process.steps.noteCall(start);
+                        process.recorder.runtimeCall(name, lowBits(thread), row.number(3), start, row.number(1));
                     }
                 });
     }

@@ -9,6 +9,7 @@ import com.google.common.math.LongMath;
 import com.google.common.primitives.Longs;
 import dev.rankscope.core.data.Launch;
 import dev.rankscope.core.data.Needs;
+import dev.rankscope.core.data.ProcessFacts;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.data.RankRecorder;
 import dev.rankscope.core.data.Reading;
@@ -19,8 +20,11 @@ import dev.rankscope.formats.chrome.TraceEvent;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One process of an export, which is one rank. */
 final class NsightProcess {
@@ -31,19 +35,30 @@ final class NsightProcess {
     final long id;
     final boolean wanted;
     final RankRecorder recorder;
-    private final StepRanges steps = new StepRanges();
+    /** The number of its machine in the job, or -1. */
+    int machine = -1;
+
+    final StepRanges steps = new StepRanges();
     private final NcclRanges nccl = new NcclRanges();
 
     /** The kernels and copies of each stream, by its device in the high half and its id in the low. */
     private final LongLongHashMap work = new LongLongHashMap();
 
+    private final Map<String, Sort> sorts = new HashMap<>();
     private int graphs;
+
+    private enum Sort {
+        NCCL,
+        COMMUNICATION,
+        OPERATOR,
+        OTHER
+    }
 
     NsightProcess(Path file, long id, Needs needs, Reading reading) {
         String label = " (process " + NsightExport.lowBits(id) + ")";
         this.id = id;
         wanted = reading.wants(label);
-        recorder = new RankRecorder(file + label, needs).process(id);
+        recorder = new RankRecorder(file + label, needs);
     }
 
     Track stream(long deviceAndStream) {
@@ -74,15 +89,13 @@ final class NsightProcess {
         }
         String name = cut < 0 ? text : text.substring(0, cut);
         long sequence = cut >= 0 && text.startsWith(", seq = ", cut) ? numberAt(text, cut + ", seq = ".length()) : -1;
-        if (name.startsWith("nccl")) {
+        Sort sort = sorts.computeIfAbsent(name, NsightProcess::sortOf);
+        if (sort == Sort.NCCL) {
             nccl.add(name, payload, thread, start, end);
             recorder.atLeast(payload.members()).communicationOperator(name, thread, start, end);
-        } else if (CommunicationNames.isHostSlice(name)) {
+        } else if (sort == Sort.COMMUNICATION) {
             recorder.communicationOperator(name, thread, start, end);
-        } else if (sequence >= 0
-                || name.startsWith("aten::")
-                || name.startsWith("autograd::")
-                || name.startsWith("torch::autograd::")) {
+        } else if (sequence >= 0 || sort == Sort.OPERATOR) {
             recorder.operator(name, thread, start, end, sequence);
             if (cut >= 0 && TraceEvent.SIZED_OPERATORS.contains(name)) {
                 recorder.workload(start, elements(text));
@@ -90,6 +103,16 @@ final class NsightProcess {
         } else if (!steps.offer(name, thread, start, end)) {
             recorder.range(name, thread, start, end);
         }
+    }
+
+    private static Sort sortOf(String name) {
+        return name.startsWith("nccl")
+                ? Sort.NCCL
+                : CommunicationNames.isHostSlice(name)
+                        ? Sort.COMMUNICATION
+                        : Stream.of("aten::", "autograd::", "torch::autograd::").anyMatch(name::startsWith)
+                                ? Sort.OPERATOR
+                                : Sort.OTHER;
     }
 
     private static boolean isAddition(String text, int at) {
@@ -118,7 +141,7 @@ final class NsightProcess {
     }
 
     RankData finish() {
-        steps.record(recorder);
+        recorder.process(new ProcessFacts(id, machine, steps.record(recorder)));
         nccl.describe(recorder);
         if (graphs > 0) {
             recorder.warn(

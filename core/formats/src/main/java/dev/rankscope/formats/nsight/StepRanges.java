@@ -2,9 +2,12 @@ package dev.rankscope.formats.nsight;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
+import com.carrotsearch.hppc.LongArrayList;
 import com.google.common.collect.ImmutableList;
+import dev.rankscope.core.data.Intervals;
 import dev.rankscope.core.data.RankRecorder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -28,9 +31,14 @@ final class StepRanges {
 
     private static final int LONGEST_NAME = 200;
 
+    /** A prime, so that the sample does not fall in with the repeats of a layer. */
+    private static final int SAMPLED_EVERY = 37;
+
     /** {@code family} is the position of its pattern, and {@code number} is -1 where the name has none. */
     private record Mark(String name, int family, int number, long thread, long start, long end) {}
 
+    private final LongArrayList sampledCalls = new LongArrayList();
+    private long calls;
     private final List<Mark> marks = new ArrayList<>();
     private final Set<String> others = new HashSet<>();
 
@@ -56,9 +64,32 @@ final class StepRanges {
         return false;
     }
 
-    /** Steps are counted from 1 where their numbers do not ascend, as those of batches in several epochs. */
-    void record(RankRecorder recorder) {
-        int family = marks.stream().mapToInt(Mark::family).min().orElse(0);
+    /** Notes when the process called CUDA. */
+    void noteCall(long time) {
+        if (calls++ % SAMPLED_EVERY == 0) {
+            sampledCalls.add(time);
+        }
+    }
+
+    /** An optimiser's {@code step} holds few of the calls, where training steps hold most. */
+    private boolean holdsTheWork(int family) {
+        List<Mark> some = marks.stream().filter(mark -> mark.family == family).toList();
+        Intervals time = Intervals.union(some.size(), i -> some.get(i).start, i -> some.get(i).end);
+        return !some.isEmpty()
+                && (family == 0
+                        || 2
+                                        * Arrays.stream(sampledCalls.toArray())
+                                                .filter(call -> time.lengthWithin(call, call + 1) > 0)
+                                                .count()
+                                >= sampledCalls.size());
+    }
+
+    /** Records the steps, and returns whether they have no numbers. Those, and batches of several epochs, are counted from 1. */
+    boolean record(RankRecorder recorder) {
+        int family = IntStream.range(0, NAMES.size())
+                .filter(this::holdsTheWork)
+                .findFirst()
+                .orElse(-1);
         marks.sort(Comparator.comparingLong(Mark::start).thenComparingLong(mark -> -mark.end));
         List<Mark> steps = new ArrayList<>();
         for (Mark mark : marks) {
@@ -73,5 +104,6 @@ final class StepRanges {
         for (int i = 0; i < steps.size(); i++) {
             recorder.step(numbered ? steps.get(i).number : i + 1, steps.get(i).start, steps.get(i).end);
         }
+        return steps.stream().allMatch(step -> step.number < 0);
     }
 }

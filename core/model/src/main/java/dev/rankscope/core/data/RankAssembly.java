@@ -158,15 +158,19 @@ final class RankAssembly {
         Set<Integer> taken = new HashSet<>(Lists.transform(all, RankData::rank));
         List<RankData> nameless = withoutCopies(captures.stream()
                 .filter(capture -> capture.origin().rank().isEmpty())
-                .sorted(Comparator.comparing(
-                                (RankData capture) -> capture.origin().hostId().orElse(""))
-                        .thenComparingInt(capture -> capture.origin().device().orElse(-1)))
+                .sorted(Comparator.comparingInt((RankData capture) ->
+                                capture.facts().kin().process().machine())
+                        .thenComparing(capture ->
+                                Text.naturalKey(capture.origin().hostId().orElse("")))
+                        .thenComparingInt(capture -> capture.origin().device().orElse(-1))
+                        .thenComparing(
+                                capture -> Text.naturalKey(capture.origin().source())))
                 .toList());
         Map<Object, Integer> byProcess = new HashMap<>();
         int next = 0;
         for (RankData capture : nameless) {
             Origin was = capture.origin();
-            long process = capture.facts().kin().process();
+            long process = capture.facts().kin().process().id();
             Object key = process < 0 ? capture : List.of(was.hostId(), was.device(), process);
             if (!byProcess.containsKey(key)) {
                 while (!taken.add(next)) {
@@ -190,11 +194,11 @@ final class RankAssembly {
         Set<Integer> steps = new HashSet<>();
         for (int i = 0; i < windows.size(); i++) {
             // A process that is captured again may count its steps anew.
-            long process = windows.get(i).facts().kin().process();
-            boolean repeats =
-                    (process < 0 || process != windows.get(0).facts().kin().process())
-                            && !Collections.disjoint(
-                                    steps, Lists.transform(windows.get(i).steps(), Step::number));
+            ProcessFacts process = windows.get(i).facts().kin().process();
+            boolean repeats = !(process.countsSteps()
+                            && process.equals(windows.get(0).facts().kin().process()))
+                    && !Collections.disjoint(
+                            steps, Lists.transform(windows.get(i).steps(), Step::number));
             if (i > 0 && (repeats || CaptureWindows.start(windows.get(i)) < CaptureWindows.end(windows.get(i - 1)))) {
                 throw unrelated(
                         sources(windows.subList(0, i + 1)),

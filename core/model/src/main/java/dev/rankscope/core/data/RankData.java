@@ -70,11 +70,10 @@ public final class RankData implements Serializable {
     /**
      * How a capture relates to others.
      *
-     * @param process the id that the windows of one process share on its host, or -1
      * @param merged whether its file was put together from the ranks' own
      * @param lengths the sum of its events' durations, which moving them to another clock keeps
      */
-    record Kin(long process, boolean merged, long lengths) implements Serializable {}
+    record Kin(ProcessFacts process, boolean merged, long lengths) implements Serializable {}
 
     RankData(Origin origin, ImmutableList<String> warnings, Content content) {
         this.origin = origin;

@@ -104,10 +104,10 @@ public final class RankRecorder {
         return this;
     }
 
-    /** Sets the process's id, by which its captures are joined where they state no rank. */
+    /** Describes the process, for a capture that may state no rank. */
     @CanIgnoreReturnValue
-    public RankRecorder process(long id) {
-        recording.process = id;
+    public RankRecorder process(ProcessFacts facts) {
+        recording.process = facts;
         return this;
     }
 

@@ -35,7 +35,7 @@ final class Recording {
     final Map<Integer, Map<DeviceUse.State, Duration>> splits = new HashMap<>();
     int leastSize;
     int hiddenGraphs;
-    long process = -1;
+    ProcessFacts process = ProcessFacts.UNKNOWN;
     boolean merged;
     long origin;
     boolean onCpu;

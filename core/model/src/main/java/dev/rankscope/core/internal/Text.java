@@ -2,6 +2,7 @@ package dev.rankscope.core.internal;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Joiner;
+import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Iterables;
 import java.io.IOException;
@@ -12,10 +13,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Numbers and lists as readers see them, the same in every locale. */
 public final class Text {
     private static final int LISTED_RUNS = 8;
+    private static final Pattern DIGITS = Pattern.compile("\\d{1,18}");
     /** What a terminal or an editor obeys: control characters, Unicode's line breaks, and changes of direction. */
     private static final CharMatcher CONTROL = CharMatcher.javaIsoControl()
             .or(CharMatcher.inRange((char) 0x2028, (char) 0x202e))
@@ -109,5 +112,10 @@ public final class Text {
     public static String reason(IOException failure) {
         String reason = failure instanceof FileSystemException named ? named.getReason() : failure.getMessage();
         return reason != null ? reason : failure.getClass().getSimpleName();
+    }
+
+    /** Returns a text by which names sort in their natural order, with node9 before node10. */
+    public static String naturalKey(String name) {
+        return DIGITS.matcher(name).replaceAll(number -> Strings.padStart(number.group(), 18, '0'));
     }
 }
