@@ -1,6 +1,7 @@
 package dev.rankscope.advisor;
 
 import dev.rankscope.advisor.audit.AuditRules;
+import dev.rankscope.advisor.audit.Remedies;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
@@ -25,13 +26,18 @@ public final class Audit extends Result {
 
     static Audit of(Plan plan) {
         List<HostThread> all = plan.host().threads();
-        AuditRules rules = new AuditRules(plan);
-        List<Finding> findings = rules.findings();
-        Optional<String> doubt = rules.doubt();
+        AuditRules rules = new AuditRules(plan, plan.host());
+        List<Finding> findings = List.copyOf(Remedies.of(plan, rules.faults()));
+        Optional<String> doubt =
+                plan.host().facts.unsure.flatMap(any -> plan.whyNoScript()).or(rules::doubt);
         String summary = !findings.isEmpty()
                 ? "The present binding has " + Text.count(findings.size(), "fault") + "."
                 : doubt.map(reason -> "Cannot tell whether the binding is right: " + reason + ".")
                         .orElse("The binding of " + Text.count(all.size(), "thread") + " is right.");
+        List<String> script =
+                all.isEmpty() || findings.isEmpty() || plan.whyNoScript().isPresent()
+                        ? List.of()
+                        : plan.export(Export.SCRIPT).lines().toList();
         return new Audit(
                 builder(summary)
                         .verdict(
@@ -62,6 +68,9 @@ public final class Audit extends Result {
                                         thread -> plan.cpusOf(thread)
                                                 .map(CpuSet::toString)
                                                 .orElse(null))
+                                .build())
+                        .table(Table.of("script", "The script that moves the threads: bind.sh", script)
+                                .column("line", line -> line)
                                 .build()),
                 plan);
     }

@@ -7,12 +7,12 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Ints;
-import dev.rankscope.core.internal.Text;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -154,7 +154,12 @@ public final class CpuSet {
     /** Returns the kernel's list form. */
     @Override
     public String toString() {
-        return String.join(",", Text.runs(stream().boxed().toList()));
+        StringJoiner list = new StringJoiner(",");
+        for (int first = bits.nextSetBit(0); first >= 0; first = bits.nextSetBit(bits.nextClearBit(first))) {
+            int last = bits.nextClearBit(first) - 1;
+            list.add(first == last ? Integer.toString(first) : first + "-" + last);
+        }
+        return list.toString();
     }
 
     private CpuSet changed(Consumer<BitSet> change) {

@@ -2,7 +2,7 @@ package dev.rankscope.advisor;
 
 /** The forms in which a plan can be applied. */
 public enum Export {
-    /** A shell script that moves each running thread with {@code taskset}. */
+    /** A shell script that moves each running thread with {@code taskset}, and moves it back when given {@code undo}. */
     SCRIPT,
     /** A {@code numactl} prefix for each rank's command. */
     NUMACTL,
@@ -10,7 +10,7 @@ public enum Export {
     NUMACTL_CPUS,
     /** torch_npu's {@code CPU_AFFINITY_CONF} variable. */
     CPU_AFFINITY_CONF,
-    /** An {@code srun} option with a mask for each local task. */
+    /** {@code srun} options with a mask and a memory node for each local task. */
     SLURM,
     /** {@code docker run} flags for one container that holds every rank. */
     DOCKER,

@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Lists;
 import dev.rankscope.advisor.read.Descriptions;
 import dev.rankscope.advisor.read.HostFacts;
 import dev.rankscope.advisor.read.Processes;
@@ -18,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 
 /** A machine: its cores, nodes and accelerators, what a job may use of them, and the job's threads. Immutable. */
 public final class Host {
@@ -83,19 +86,35 @@ public final class Host {
      * @throws InputException if a file is none of these, or they contradict each other
      */
     public static Host of(List<Path> files) {
-        checkArgument(!files.isEmpty(), "Give at least one file");
+        return merge(Lists.transform(files, Path::toString), (i, facts) -> {
+            try {
+                Descriptions.read(files.get(i), facts);
+            } catch (IOException e) {
+                throw InputException.unreadable(files.get(i), e);
+            }
+            facts.files.add(files.get(i));
+        });
+    }
+
+    /** Merges what commands printed, as {@link #of(List)} does with files. */
+    public static Host ofText(String... printed) {
+        List<String> names = IntStream.rangeClosed(1, printed.length)
+                .mapToObj(number -> "Text " + number)
+                .toList();
+        return merge(names, (i, facts) -> Descriptions.read(names.get(i), printed[i], facts));
+    }
+
+    private static Host merge(List<String> names, BiConsumer<Integer, HostFacts> reader) {
+        checkArgument(!names.isEmpty(), "Give at least one description");
         HostFacts facts = new HostFacts();
         Host host = new Host(facts.copy());
-        for (Path file : files) {
+        for (int i = 0; i < names.size(); i++) {
             try {
-                Descriptions.read(file, facts);
-                facts.files.add(file);
+                reader.accept(i, facts);
                 host = new Host(facts.copy());
-            } catch (IOException e) {
-                throw InputException.unreadable(file, e);
             } catch (IllegalArgumentException e) {
                 throw new InputException(
-                        file + " cannot be used: " + e.getMessage()
+                        names.get(i) + " cannot be used: " + e.getMessage()
                                 + ". Run the command again with LC_ALL=C, and save its whole output.",
                         e);
             }
@@ -114,15 +133,31 @@ public final class Host {
     }
 
     /**
-     * Returns this machine as a running job sees it: with the threads of a process and its descendants, their
+     * Returns this machine as a running job sees it: with the threads of the trainers at or below a process, their
      * environment, and their cgroup's CPUs. Call it again for each further process of a job that has no common launcher.
      *
      * @throws InputException if there is no such process
      */
     public Host withProcess(int pid) {
+        return with(pid, false);
+    }
+
+    /** Does as {@link #withProcess}, but takes this very process for a trainer, and its children for data workers. */
+    public Host withTrainer(int pid) {
+        return with(pid, true);
+    }
+
+    private Host with(int pid, boolean isTrainer) {
         HostFacts more = facts.copy();
-        new Processes(facts.root.orElse(ROOT), more).read(pid);
+        new Processes(facts.root.orElse(ROOT), more).read(pid, isTrainer);
         return new Host(more);
+    }
+
+    /** Returns the same machine with other threads. */
+    Host withThreads(List<HostThread> threads) {
+        HostFacts changed = facts.copy();
+        threads.forEach(thread -> changed.threads.put(thread.tid(), thread));
+        return new Host(changed);
     }
 
     /** Returns the CPUs that are online. */

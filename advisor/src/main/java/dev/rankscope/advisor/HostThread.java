@@ -32,12 +32,13 @@ public record HostThread(int pid, int tid, String name, OptionalInt device, Opti
 
     /** Returns its role. A main thread is known by its id, since new threads inherit its name. */
     public Role role() {
-        if (QUEUE.matcher(name).matches()) {
+        boolean driver = name.startsWith("dev");
+        if (driver && QUEUE.matcher(name).matches()) {
             return Role.SQ_TASK;
         } else if (name.startsWith("pt_data_")) {
             return Role.DATA_LOADER;
         }
-        return name.matches("dev\\d+_sq_send.*") ? Role.SYSTEM : tid == pid ? Role.MAIN : Role.RUNTIME;
+        return driver && name.matches("dev\\d+_sq_send.*") ? Role.SYSTEM : tid == pid ? Role.MAIN : Role.RUNTIME;
     }
 
     /** Returns its id and name, with nothing that could end a line or a comment. */

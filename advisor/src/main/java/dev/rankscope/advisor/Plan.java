@@ -1,12 +1,19 @@
 package dev.rankscope.advisor;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import com.google.common.collect.Multisets;
+import dev.rankscope.advisor.audit.AuditRules;
 import dev.rankscope.advisor.export.CoreMap;
-import dev.rankscope.advisor.export.Exports;
+import dev.rankscope.advisor.export.LaunchLines;
+import dev.rankscope.advisor.export.ThreadScript;
 import dev.rankscope.advisor.plan.Planner;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.FindingKind;
+import dev.rankscope.core.InputException;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.Verdict;
@@ -15,6 +22,7 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Which CPUs and memory node each local rank's threads should get. Its findings say what had to be given up. */
 public final class Plan extends Result {
@@ -22,6 +30,7 @@ public final class Plan extends Result {
 
     private final ImmutableList<RankBinding> ranks;
     private final CpuSet system;
+    private final Supplier<Optional<String>> whyNoScript = Suppliers.memoize(this::checkScript);
 
     private Plan(Builder content, Host host, Planner planner) {
         super(content);
@@ -45,9 +54,51 @@ public final class Plan extends Result {
         return system;
     }
 
-    /** Returns the plan in a form that a launcher takes. */
+    /**
+     * Returns the plan in a form that a launcher takes.
+     *
+     * @throws InputException for a script that is not {@linkplain #whyNoScript safe}
+     */
     public String export(Export form) {
-        return Exports.of(this, form);
+        if (form != Export.SCRIPT) {
+            return LaunchLines.of(ranks, form);
+        }
+        whyNoScript().ifPresent(reason -> {
+            throw new InputException("No script is offered, since " + reason + ".");
+        });
+        return ThreadScript.of(this, host.facts.starts);
+    }
+
+    /** Returns why the running threads should not be moved: the trainers are not known, or the job would have more faults than now. */
+    public Optional<String> whyNoScript() {
+        return whyNoScript.get();
+    }
+
+    private Optional<String> checkScript() {
+        if (host.facts.unsure.isPresent()) {
+            return host.facts.unsure.map(reason -> reason + "; name each trainer with Host.withTrainer");
+        }
+        List<HostThread> known = host.threads().stream()
+                .filter(thread -> !thread.allowed().isEmpty())
+                .toList();
+        Host moved = host.withThreads(known.stream()
+                .map(thread -> new HostThread(
+                        thread.pid(),
+                        thread.tid(),
+                        thread.name(),
+                        thread.device(),
+                        thread.localRank(),
+                        cpusOf(thread).orElse(thread.allowed())))
+                .toList());
+        Multiset<FindingKind> before =
+                HashMultiset.create(Lists.transform(new AuditRules(this, host).faults(), AuditRules.Fault::kind));
+        return Multisets.containsOccurrences(
+                        before,
+                        HashMultiset.create(
+                                Lists.transform(new AuditRules(this, moved).faults(), AuditRules.Fault::kind)))
+                ? Optional.empty()
+                : Optional.of(
+                        "with so few cores the plan would give the job faults that it does not have now; allow it more cores");
     }
 
     /** Starts the suggestion document. */
@@ -116,6 +167,7 @@ public final class Plan extends Result {
                                         ? null
                                         : row.rank().memoryNode().getAsInt())
                         .build())
+                .table(LaunchLines.table(planner.ranks))
                 .chart(CoreMap.of(host, rows));
         return new Plan(findings.isEmpty() ? result : result.verdict(Verdict.PROBLEMS), host, planner);
     }

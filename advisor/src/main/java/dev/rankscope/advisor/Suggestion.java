@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
 import dev.rankscope.advisor.audit.AuditRules;
-import dev.rankscope.advisor.export.Exports;
+import dev.rankscope.advisor.export.ThreadScript;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.internal.Text;
@@ -16,6 +17,7 @@ import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.time.LocalDateTime;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
@@ -82,9 +84,12 @@ public final class Suggestion {
                 plan.host().nodes().size(),
                 plan.host().devices().size()));
         out.append(plan.host().threads().isEmpty() ? words.getProperty("placeholders") : "");
-        for (Role role : Exports.PINNING_ORDER) {
+        for (Role role : ThreadScript.PINNING_ORDER) {
             if (role != Role.SQ_TASK || queue) {
-                out.append(words.getProperty("role." + role)).append(code(Exports.commands(plan, role, "")));
+                out.append(words.getProperty("role." + role))
+                        .append(code(plan.whyNoScript()
+                                .map(reason -> List.of("# Left alone, since " + reason))
+                                .orElseGet(() -> ThreadScript.commands(plan, role, ""))));
             }
         }
         out.append(words.getProperty("numa"))
@@ -101,17 +106,12 @@ public final class Suggestion {
         out.append(words.getProperty("risks"))
                 .append(words.getProperty("priorities"))
                 .append(words.getProperty("checklist"));
-        Audit audit = Audit.of(plan);
-        boolean judged = new AuditRules(plan).doubt().isEmpty();
+        AuditRules rules = new AuditRules(plan, plan.host());
+        List<FindingKind> broken = Lists.transform(rules.faults(), AuditRules.Fault::kind);
+        boolean judged = rules.doubt().isEmpty();
         for (List<FindingKind> kinds : CHECKS) {
             if (queue || !kinds.contains(FindingKind.SQ_TASK_UNBOUND)) {
-                out.append(
-                                judged
-                                                && kinds.stream()
-                                                        .allMatch(kind -> audit.findings(kind)
-                                                                .isEmpty())
-                                        ? "- [x] "
-                                        : "- [ ] ")
+                out.append(judged && Collections.disjoint(kinds, broken) ? "- [x] " : "- [ ] ")
                         .append(words.getProperty("check." + kinds.get(0)))
                         .append('\n');
             }

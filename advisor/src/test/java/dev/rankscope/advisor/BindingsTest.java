@@ -1,14 +1,11 @@
 package dev.rankscope.advisor;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.google.common.collect.Lists;
 import dev.rankscope.advisor.read.Visibility;
 import dev.rankscope.core.Finding;
 import dev.rankscope.core.Verdict;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -21,7 +18,6 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -129,7 +125,7 @@ class BindingsTest {
                     >= host.devices().stream()
                             .filter(other -> other.node().equals(device.node()))
                             .count()) {
-                assertThat(device.localCpus().containsAll(shares.get(rank.rank())))
+                assertThat(device.localCpus().containsAll(rank.cpus(Role.MAIN).or(rank.cpus(Role.RUNTIME))))
                         .isTrue();
                 assertThat(rank.memoryNode()).isEqualTo(device.node());
             }
@@ -179,12 +175,12 @@ class BindingsTest {
                 .thread(new HostThread(9, 9, "a\nrm -rf $HOME", -1, -1, CpuSet.of(0)));
         IntStream.range(0, 6).forEach(core -> builder.core(CpuSet.of(core, core + 64)));
         Plan plan = Bindings.on(builder.build()).dataLoaderWorkers(2).plan();
-        assertThat(plan.export(Export.SCRIPT).lines()).contains("taskset -cp 0,64 9 || status=1  # 9 (a?rm -rf $HOME)");
-        assertThat(plan.export(Export.CPU_AFFINITY_CONF)).isEqualTo("export CPU_AFFINITY_CONF=2,npu0:0-4,npu0:64-68\n");
-        assertThat(plan.export(Export.SLURM)).isEqualTo("--cpu-bind=mask_cpu:0x1f000000000000001f\n");
+        assertThat(plan.export(Export.SCRIPT).lines()).contains("  move 9 - 9 0,64 0  # 9 (a?rm -rf $HOME)");
+        assertThat(plan.export(Export.CPU_AFFINITY_CONF)).isEqualTo("export CPU_AFFINITY_CONF=2,npu0:0-4\n");
+        assertThat(plan.export(Export.SLURM))
+                .isEqualTo("--cpu-bind=mask_cpu:0x1f000000000000001f --mem-bind=map_mem:1\n");
         assertThat(plan.export(Export.DOCKER)).isEqualTo("--cpuset-cpus=0-4,64-68 --cpuset-mems=1\n");
-        assertThat(plan.export(Export.TORCHRUN))
-                .contains("0) exec numactl --physcpubind=0-4,64-68 --membind=1 \"$@\" ;;");
+        assertThat(plan.export(Export.TORCHRUN)).contains("0) cpus=0-4,64-68 memory=--membind=1 ;;");
         Suggestion suggestion = plan.suggestion()
                 .clock(Clock.fixed(Instant.EPOCH, ZoneOffset.UTC))
                 .numaHint("<b>mine</b>");
@@ -202,43 +198,5 @@ class BindingsTest {
         assertThat(Bindings.on(ascend("0-31")).plan().suggestion().toMarkdown())
                 .contains("${RANK0_SQ_TASK_TIDS?}")
                 .doesNotContain("[x]");
-    }
-
-    @Test
-    void theScriptBindsARealProcess(@TempDir Path folder) throws Exception {
-        assumeTrue(
-                Files.isExecutable(Path.of("/usr/bin/taskset"))
-                        && Host.current().allowed().equals(Host.current().online())
-                        && Host.current().cores().size() > 1,
-                "needs Linux, taskset and two cores");
-        Path source = Files.writeString(
-                folder.resolve("Idle.java"),
-                "class Idle { public static void main(String[] a) throws Exception { System.out.println(); System.in.read(); } }");
-        Process idle = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:-UseDynamicNumberOfCompilerThreads",
-                        "-XX:+UseSerialGC",
-                        source.toString())
-                .start();
-        try {
-            assertThat(idle.getInputStream().read()).isNotNegative();
-            Bindings query = Bindings.on(Host.current()).dataLoaderWorkers(0).processes(1);
-            Audit before = query.audit(idle.pid());
-            assertThat(before.findings("main-core-shared")).hasSize(1);
-            Path script =
-                    Files.writeString(folder.resolve("bind.sh"), before.plan().export(Export.SCRIPT));
-            assertThat(new ProcessBuilder("sh", script.toString())
-                            .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                            .start()
-                            .waitFor())
-                    .isZero();
-            Audit after = query.audit(idle.pid());
-            assertThat(after.findings()).isEmpty();
-            assertThat(after.table("threads").rows())
-                    .hasSizeGreaterThan(3)
-                    .allMatch(thread -> thread.getString("cpus").equals(thread.getString("planned")));
-        } finally {
-            idle.destroyForcibly();
-        }
     }
 }

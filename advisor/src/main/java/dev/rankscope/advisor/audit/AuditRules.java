@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Multimaps;
 import dev.rankscope.advisor.CpuSet;
 import dev.rankscope.advisor.Device;
 import dev.rankscope.advisor.Host;
@@ -15,8 +17,6 @@ import dev.rankscope.advisor.Plan;
 import dev.rankscope.advisor.RankBinding;
 import dev.rankscope.advisor.Role;
 import dev.rankscope.advisor.Vendor;
-import dev.rankscope.advisor.export.Exports;
-import dev.rankscope.core.Finding;
 import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.internal.Text;
 import java.util.ArrayList;
@@ -30,24 +30,27 @@ import java.util.Set;
 /** Checks the threads' masks. A thread counts as being on every core that it may run on, siblings included. */
 public final class AuditRules {
 
-    private static final int LISTED_COMMANDS = 6;
+    /** A broken rule, with the threads concerned. */
+    public record Fault(FindingKind kind, List<HostThread> threads, String summary) {}
 
     private final Plan plan;
     private final Host host;
     private final List<HostThread> threads;
     private final Map<CpuSet, CpuSet> coresOfMask = new HashMap<>();
-    private final List<Finding> findings = new ArrayList<>();
+    private final List<Fault> findings = new ArrayList<>();
 
-    public AuditRules(Plan plan) {
+    /** Checks the threads of a host, which is the plan's as it is or as it would be. */
+    public AuditRules(Plan plan, Host host) {
         this.plan = plan;
-        host = plan.host();
+        this.host = host;
         threads = host.threads().stream()
                 .filter(thread ->
                         thread.role() != Role.SYSTEM && thread.allowed().intersects(host.online()))
                 .toList();
     }
 
-    public List<Finding> findings() {
+    public List<Fault> faults() {
+        findings.clear();
         List<HostThread> mains = with(Role.MAIN);
         for (HostThread main : mains) {
             List<HostThread> sharers = threads.stream()
@@ -74,6 +77,7 @@ public final class AuditRules {
             }
         }
         with(Role.SQ_TASK).forEach(this::checkQueue);
+        Multimap<Optional<Device>, HostThread> byDevice = Multimaps.index(threads, this::deviceOf);
         for (Device device : host.devices()) {
             CpuSet near = host.nodes().stream()
                     .filter(node -> device.node().equals(OptionalInt.of(node.id())))
@@ -81,10 +85,13 @@ public final class AuditRules {
                     .findFirst()
                     .orElse(CpuSet.NONE)
                     .or(device.localCpus());
-            List<HostThread> remote = threads.stream()
-                    .filter(thread -> deviceOf(thread).equals(Optional.of(device))
-                            && !near.isEmpty()
-                            && !near.containsAll(mask(List.of(thread))))
+            // Data loaders may be where the plan has moved them for lack of cores.
+            List<HostThread> remote = byDevice.get(Optional.of(device)).stream()
+                    .filter(thread -> !near.isEmpty()
+                            && !(thread.role() == Role.DATA_LOADER
+                                            ? near.or(plan.cpusOf(thread).orElse(near))
+                                            : near)
+                                    .containsAll(mask(List.of(thread))))
                     .toList();
             if (!remote.isEmpty()) {
                 report(
@@ -97,7 +104,8 @@ public final class AuditRules {
         CpuSet dispatch = host.withSiblings(mask(threads.stream()
                 .filter(thread -> thread.role() == Role.MAIN
                         || thread.role() == Role.SQ_TASK
-                        || thread.name().matches("acl_thread|pt_autograd.*"))
+                        || thread.name().equals("acl_thread")
+                        || thread.name().startsWith("pt_autograd"))
                 .toList()));
         List<HostThread> loaders = with(Role.DATA_LOADER).stream()
                 .filter(thread -> thread.allowed().intersects(dispatch))
@@ -184,30 +192,7 @@ public final class AuditRules {
     }
 
     private void report(FindingKind kind, List<HostThread> concerned, String summary) {
-        List<String> commands = Exports.PINNING_ORDER.stream()
-                .flatMap(role -> concerned.stream().filter(thread -> thread.role() == role))
-                .flatMap(thread -> plan
-                        .cpusOf(thread)
-                        .filter(cpus -> !cpus.equals(thread.allowed()))
-                        .map(cpus -> Exports.taskset(cpus, thread))
-                        .stream())
-                .toList();
-        String remedy = commands.isEmpty()
-                ? "The plan cannot mend it: allow the job more cores, or say which device the process drives."
-                : commands.size() > LISTED_COMMANDS
-                        ? "Run the plan's script (Export.SCRIPT), which has these " + commands.size()
-                                + " taskset commands."
-                        : String.join("; ", commands);
-        findings.add(Finding.of(
-                        kind,
-                        concerned.stream()
-                                .flatMap(thread -> plan.rankOf(thread).stream())
-                                .map(RankBinding::rank)
-                                .toList(),
-                        summary,
-                        remedy)
-                .withDetail("tids", Lists.transform(concerned, HostThread::tid))
-                .withDetail("commands", commands));
+        findings.add(new Fault(kind, concerned, summary));
     }
 
     private Optional<Device> deviceOf(HostThread thread) {

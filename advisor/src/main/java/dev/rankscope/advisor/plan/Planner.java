@@ -3,6 +3,7 @@ package dev.rankscope.advisor.plan;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
 import dev.rankscope.advisor.CpuSet;
 import dev.rankscope.advisor.Device;
 import dev.rankscope.advisor.Host;
@@ -10,7 +11,9 @@ import dev.rankscope.advisor.Node;
 import dev.rankscope.advisor.RankBinding;
 import dev.rankscope.advisor.Role;
 import dev.rankscope.advisor.Vendor;
+import dev.rankscope.advisor.read.Descriptions;
 import dev.rankscope.advisor.read.HostFacts;
+import dev.rankscope.advisor.read.VendorTools;
 import dev.rankscope.advisor.read.Visibility;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.internal.Text;
@@ -28,6 +31,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Computes which cores each rank's roles get. */
 public final class Planner {
@@ -47,6 +51,7 @@ public final class Planner {
     private final List<CpuSet> usable;
     private final Set<CpuSet> wholeCores;
     private final CpuSet slow;
+    private final Set<String> given;
     private final List<CpuSet> hiddenCores = new ArrayList<>();
 
     public Planner(Host host, HostFacts facts, Wishes wishes) {
@@ -60,8 +65,13 @@ public final class Planner {
                 .toList();
         wholeCores = Set.copyOf(host.cores());
         slow = host.efficiencyCpus();
+        given = facts.commands;
         warnings.addAll(facts.warnings);
-        List<Device> visible = Visibility.of(host.devices(), facts.environment, warnings);
+        if (host.nodes().isEmpty() && given.contains(Descriptions.LSCPU_WITHOUT_NODES)) {
+            warnings.add(
+                    "The NUMA nodes are unknown, so memory is not bound. Run lscpu -p without choosing columns, or add the output of numactl -H.");
+        }
+        List<Device> visible = Visibility.of(host.devices(), facts.withWholeGpus(facts.environment), warnings);
         int count = wishes.processes.orElse(
                 visible.isEmpty()
                         ? Math.max(
@@ -88,8 +98,19 @@ public final class Planner {
                         + shares.stream()
                                 .mapToInt(share -> share.cores().size())
                                 .sum();
+        Map<Device, List<CpuSet>> idle = IdleCores.shareOut(
+                host,
+                usable,
+                Stream.concat(hiddenCores.stream(), shares.stream().flatMap(share -> share.cores().stream()))
+                        .toList(),
+                wishes.cores.getOrDefault(Role.DATA_LOADER, wishes.workers));
         for (int rank = 0; rank < count; rank++) {
-            ranks.add(bind(rank, devices.get(rank), shares.get(rank), leftover));
+            ranks.add(bind(
+                    rank,
+                    devices.get(rank),
+                    shares.get(rank),
+                    leftover,
+                    devices.get(rank).map(idle::get).orElse(List.of())));
             held.addAll(ranks.get(rank).cpus().values());
         }
         system = CpuSet.union(usable).minus(CpuSet.union(held));
@@ -132,11 +153,21 @@ public final class Planner {
                         || device.localCpus().containsAll(allowed))
                 .toList();
         List<CpuSet> spread = spread(homeless.size());
-        if (host.nodes().stream().filter(node -> !node.cpus().isEmpty()).count() != 1
-                && devices.stream().anyMatch(device -> device.localCpus().isEmpty())) {
-            warnings.add(
-                    "Some devices' locality is unknown, so they are spread over the nodes in order. Add the output of "
-                            + topologyCommand(devices.get(0).vendor()) + ", or of lstopo --of xml.");
+        long nodes =
+                host.nodes().stream().filter(node -> !node.cpus().isEmpty()).count();
+        // Where the firmware names no node, the kernel calls every CPU local.
+        if (nodes != 1
+                && devices.stream()
+                        .anyMatch(device -> device.localCpus().isEmpty()
+                                || (nodes > 1 && device.localCpus().containsAll(host.online())))) {
+            List<String> missing = Stream.of(
+                            VendorTools.topologyCommand(devices.get(0).vendor()), Descriptions.LSTOPO)
+                    .filter(command -> !given.contains(command))
+                    .toList();
+            warnings.add("Some devices' locality is unknown, so they are spread over the nodes in order. "
+                    + (missing.isEmpty() || given.contains(Descriptions.SYSFS)
+                            ? "The firmware may not state it."
+                            : "Add the output of " + String.join(", or of ", missing) + "."));
         }
         return CoreShares.divide(
                 usable,
@@ -165,7 +196,8 @@ public final class Planner {
                 .toList();
     }
 
-    private RankBinding bind(int rank, Optional<Device> device, CoreShares.Share share, boolean leftover) {
+    private RankBinding bind(
+            int rank, Optional<Device> device, CoreShares.Share share, boolean leftover, List<CpuSet> idle) {
         List<CpuSet> cores = new ArrayList<>(share.cores());
         CpuSet local = device.map(Device::localCpus).orElse(CpuSet.NONE);
         if (cores.isEmpty()) {
@@ -186,11 +218,20 @@ public final class Planner {
                         () -> giveUp(
                                 "The main core has a sibling that the job may not use, and so cannot keep free", rank));
 
-        Map<Role, Integer> sizes = sizes(
-                rank,
+        Map<Role, Integer> wanted = wanted(
                 cores.size(),
-                device.filter(found -> found.vendor() == Vendor.ASCEND).isPresent(),
-                leftover);
+                device.filter(found -> found.vendor() == Vendor.ASCEND).isPresent());
+        // Loaders move out only where the device's node is too small, since their batches then cross to it.
+        boolean movesOut = !idle.isEmpty()
+                && wanted.values().stream().mapToInt(size -> size).sum() > cores.size()
+                && idle.size()
+                        > cores.size()
+                                - wanted.values().stream()
+                                        .mapToInt(size -> size)
+                                        .sum()
+                                + wanted.getOrDefault(Role.DATA_LOADER, 0);
+        Map<Role, Integer> sizes = sizes(
+                rank, cores.size(), Maps.filterKeys(wanted, role -> !movesOut || role != Role.DATA_LOADER), leftover);
         Map<Role, CpuSet> cpus = new EnumMap<>(Role.class);
         int from = 0;
         for (Map.Entry<Role, Integer> size : sizes.entrySet()) {
@@ -204,16 +245,23 @@ public final class Planner {
             }
             from += size.getValue();
         }
+        if (movesOut) {
+            cpus.put(Role.DATA_LOADER, CpuSet.union(idle));
+        }
         return new RankBinding(
                 rank, device, ImmutableMap.copyOf(cpus), memoryNode(cores.get(0), CpuSet.union(cpus.values())));
     }
 
-    /** Each role gets one core in order of priority, and then, in the same order, the rest of its wish. */
-    private Map<Role, Integer> sizes(int rank, int cores, boolean queue, boolean leftover) {
+    private Map<Role, Integer> wanted(int cores, boolean queue) {
         Map<Role, Integer> wanted = new EnumMap<>(Map.of(
                 Role.MAIN, 1, Role.SQ_TASK, cores >= 16 ? 2 : 1, Role.RUNTIME, 2, Role.DATA_LOADER, wishes.workers));
         wanted.putAll(wishes.cores);
         wanted.entrySet().removeIf(wish -> (wish.getKey() == Role.SQ_TASK && !queue) || wish.getValue() == 0);
+        return wanted;
+    }
+
+    /** Each role gets one core in order of priority, and then, in the same order, the rest of its wish. */
+    private Map<Role, Integer> sizes(int rank, int cores, Map<Role, Integer> wanted, boolean leftover) {
         Map<Role, Integer> sizes = new EnumMap<>(Role.class);
         int left = cores;
         for (Role role : wanted.keySet()) {
@@ -272,17 +320,9 @@ public final class Planner {
                             ? (online.isEmpty()
                                             ? "No description lists the CPUs."
                                             : "No description says which CPUs share a core.")
-                                    + " Add the output of: lscpu -p"
+                                    + " Add the output of: LC_ALL=C lscpu -p"
                             : "The job may use none of the online CPUs " + online
                                     + ". Check that the files come from one machine.");
         }
-    }
-
-    private static String topologyCommand(Vendor vendor) {
-        return switch (vendor) {
-            case ASCEND -> "npu-smi info -t topo";
-            case NVIDIA -> "nvidia-smi topo -m";
-            case AMD -> "rocm-smi --showtoponuma";
-        };
     }
 }

@@ -3,6 +3,7 @@ package dev.rankscope.advisor.read;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
@@ -26,6 +27,10 @@ import java.util.regex.Pattern;
 
 /** Recognises a description of a host by its content, and passes it to its reader. */
 public final class Descriptions {
+    public static final String LSTOPO = "lstopo --of xml";
+    public static final String SYSFS = "/sys";
+    public static final String LSCPU_WITHOUT_NODES = "lscpu -p without NODE";
+
     private static final int MAX_BYTES = 32 << 20;
     private static final int LONGEST_LINE = 1 << 20;
     private static final Pattern ESCAPE = Pattern.compile("\u001b?\\[\\d{1,2}m");
@@ -33,27 +38,52 @@ public final class Descriptions {
 
     private Descriptions() {}
 
+    /** A line that cannot be read, for which the message gets its number. */
+    static final class BadLine extends IllegalArgumentException {
+        private static final long serialVersionUID = 1;
+        private final String line;
+
+        BadLine(String line, String fault) {
+            super(fault);
+            this.line = line;
+        }
+    }
+
     public static void read(Path file, HostFacts host) throws IOException {
         if (Files.isDirectory(file)) {
             new Sysfs(file, host).read();
             return;
         }
-        String text;
         try (InputStream in = Files.newInputStream(file)) {
-            text = new String(in.readNBytes(MAX_BYTES + 1), UTF_8).replace("\uFEFF", "");
+            read(file.toString(), new String(in.readNBytes(MAX_BYTES + 1), UTF_8), host);
         }
+    }
+
+    /** Reads what some commands printed; {@code name} stands for it in messages. */
+    public static void read(String name, String printed, HostFacts host) {
+        String text = printed.replace("\uFEFF", "");
         checkArgument(text.length() < MAX_BYTES - 3, "it is over 32 MB");
         if (text.contains("<topology")) {
             Hwloc.read(text.substring(text.indexOf('<')), host);
             return;
         }
-        List<String> lines = ESCAPE.matcher(Normalizer.normalize(text, Normalizer.Form.NFKC))
+        List<String> all = ESCAPE.matcher(Normalizer.normalize(text, Normalizer.Form.NFKC))
                 .replaceAll("")
                 .replace('\0', '\n')
                 .lines()
-                .filter(line -> !line.isBlank())
                 .toList();
-        checkArgument(lines.stream().allMatch(line -> line.length() < LONGEST_LINE), "it has a line of over 1 MB");
+        checkArgument(all.stream().allMatch(line -> line.length() < LONGEST_LINE), "it has a line of over 1 MB");
+        try {
+            readLines(name, all.stream().filter(line -> !line.isBlank()).toList(), host);
+        } catch (BadLine e) {
+            throw new IllegalArgumentException(
+                    "line " + (all.indexOf(e.line) + 1) + ", '" + Ascii.truncate(e.line, 40, "...") + "', "
+                            + e.getMessage(),
+                    e);
+        }
+    }
+
+    private static void readLines(String name, List<String> lines, HostFacts host) {
         // Users paste several commands into one file, so every reader gets a look.
         boolean known = Lscpu.read(lines, host);
         known |= numactl(lines, host);
@@ -62,8 +92,8 @@ public final class Descriptions {
         known |= status(lines, host);
         if (!known && !environment(lines, host)) {
             throw new InputException(
-                    file
-                            + " is no description of a host that is known. Give the output of lscpu -p, numactl -H, lstopo --of xml, nvidia-smi topo -m, npu-smi info -t topo or rocm-smi --showtoponuma; docs/binding.md lists the rest.");
+                    name
+                            + " is no description of a host that is known. Give the output of lscpu -p, numactl -H, lstopo --of xml, nvidia-smi topo -m, npu-smi info -t topo or rocm-smi --showtoponuma, run with LC_ALL=C; docs/binding.md lists the rest.");
         }
     }
 

@@ -2,6 +2,8 @@ package dev.rankscope.advisor.read;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.advisor.CpuSet;
 import dev.rankscope.advisor.Device;
@@ -18,13 +20,15 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** Collects what is known of a machine. Where two descriptions name one thing, the first stands. Not thread-safe. */
 public final class HostFacts {
-    private static final int MOST_DEVICES = 1024;
+    static final int MOST_DEVICES = 1024;
     private static final int MOST_NODES = 1024;
 
     public final Set<CpuSet> cores = new LinkedHashSet<>();
@@ -55,8 +59,23 @@ public final class HostFacts {
     public Optional<CpuSet> allowedNodes = Optional.empty();
     public boolean singleThreaded;
 
-    /** The variables of each process that was named, by its local rank and then its id. */
-    final SortedMap<Long, Map<String, String>> processes = new TreeMap<>();
+    /** The start of each process that was read from {@code /proc}. */
+    public final Map<Integer, OptionalLong> starts = new HashMap<>();
+
+    /** Why the job's trainers are not known. */
+    public Optional<String> unsure = Optional.empty();
+
+    /** The commands whose output was given. */
+    public final Set<String> commands = new HashSet<>();
+
+    /** The processes that were named, each with whether it is said to be a trainer. */
+    final Map<Integer, Boolean> named = new LinkedHashMap<>();
+
+    /** The UUID of each MIG slice's GPU. */
+    final Map<String, String> slices = new HashMap<>();
+
+    /** The rows of npu-smi's topology, whose numbers are cards or logic ids. */
+    final SortedMap<Integer, Device> npuRows = new TreeMap<>();
 
     public HostFacts() {}
 
@@ -141,11 +160,22 @@ public final class HostFacts {
     /** Returns one vendor's devices. Those on the bus are numbered by address, unless a tool has numbered them. */
     public List<Device> allDevices() {
         SortedMap<Integer, Device> all = new TreeMap<>(numbered);
+        Map<List<Integer>, Integer> chips = new HashMap<>(logicIds);
         int position = 0;
         for (Map.Entry<List<Integer>, String> chip : busIds.entrySet()) {
             int index = logicIds.getOrDefault(chip.getKey(), position++);
+            chips.put(chip.getKey(), index);
             all.merge(index, Device.of(index, Vendor.ASCEND).atAddress(chip.getValue()), HostFacts::merged);
         }
+        boolean byCard = !chips.values().containsAll(npuRows.keySet())
+                && chips.keySet().stream().map(chip -> chip.get(0)).toList().containsAll(npuRows.keySet());
+        npuRows.forEach((number, row) -> {
+            for (int index : byCard
+                    ? Maps.filterKeys(chips, chip -> chip.get(0).equals(number)).values()
+                    : List.of(number)) {
+                all.merge(index, merged(Device.of(index, Vendor.ASCEND), row), HostFacts::merged);
+            }
+        });
         // A machine may also have a display adapter of another make.
         Vendor vendor = !all.isEmpty()
                 ? all.values().iterator().next().vendor()
@@ -170,6 +200,17 @@ public final class HostFacts {
         return all.values().stream().filter(device -> device.vendor() == vendor).toList();
     }
 
+    /** Returns some variables with each MIG slice named by its GPU, whose locality it has. */
+    public Map<String, String> withWholeGpus(Map<String, String> variables) {
+        return Maps.transformValues(
+                variables,
+                list -> Splitter.on(',')
+                        .splitToStream(list)
+                        .map(entry ->
+                                slices.getOrDefault(entry.strip(), entry.replaceFirst("^MIG-(GPU-[^/]++)/.*", "$1")))
+                        .collect(Collectors.joining(",")));
+    }
+
     public HostFacts copy() {
         HostFacts copy = new HostFacts();
         copy.cores.addAll(cores);
@@ -186,7 +227,12 @@ public final class HostFacts {
         copy.logicIds.putAll(logicIds);
         copy.busIds.putAll(busIds);
         copy.root = root;
-        copy.processes.putAll(processes);
+        copy.starts.putAll(starts);
+        copy.unsure = unsure;
+        copy.commands.addAll(commands);
+        copy.named.putAll(named);
+        copy.slices.putAll(slices);
+        copy.npuRows.putAll(npuRows);
         copy.online = online;
         copy.allowed = allowed;
         copy.allowedNodes = allowedNodes;

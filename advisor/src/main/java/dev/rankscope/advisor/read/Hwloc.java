@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Strings;
 import dev.rankscope.advisor.CpuSet;
 import dev.rankscope.advisor.Device;
+import dev.rankscope.advisor.Vendor;
 import java.io.StringReader;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ import javax.xml.stream.XMLStreamReader;
 /** Reads hwloc's XML, versions 1 to 3. */
 final class Hwloc {
     private static final int MAX_DEPTH = 100;
+    private static final Pattern NUMBERED = Pattern.compile("(?:(rsmi|nvml)|opencl\\d++d)(\\d{1,4})");
     private static final Pattern PCI_TYPE = Pattern.compile("(\\p{XDigit}{4}) \\[(\\p{XDigit}{4}):(\\p{XDigit}{4})]");
 
     /** The JDK's parser prints its complaints about these itself, and no DTD is wanted anyway. */
@@ -38,6 +40,12 @@ final class Hwloc {
     private final Map<Integer, CpuSet> nodes = new TreeMap<>();
     private final Set<Integer> deviceMemory = new HashSet<>();
     private int lastNode = -1;
+    private Optional<Device> lastDevice = Optional.empty();
+
+    /** The devices by the numbers of their management library, and by those of OpenCL. */
+    private final List<Device> managed = new ArrayList<>();
+
+    private final List<Device> openCl = new ArrayList<>();
 
     private Hwloc(XMLStreamReader xml, HostFacts host) {
         this.xml = xml;
@@ -80,6 +88,8 @@ final class Hwloc {
             }
         }
         checkArgument(!cpus.isEmpty(), "it lists no processor");
+        host.commands.add(Descriptions.LSTOPO);
+        (managed.isEmpty() ? openCl : managed).forEach(host::device);
         CpuSet online = CpuSet.union(cpus);
         host.online = Optional.of(online);
         host.cores(online.minus(CpuSet.union(host.cores)));
@@ -122,12 +132,23 @@ final class Hwloc {
             case "PU" -> cpus.add(CpuSet.of(Integer.parseInt(attribute("os_index"))));
             case "PCIDev" -> {
                 Matcher type = PCI_TYPE.matcher(attribute("pci_type"));
-                if (type.lookingAt()) {
-                    Descriptions.vendorOf(type.group(2), type.group(3), type.group(1))
-                            .ifPresent(vendor -> host.deviceOnBus(Device.of(0, vendor)
-                                    .atAddress(attribute("pci_busid"))
-                                    .near(near)));
-                }
+                lastDevice = !type.lookingAt()
+                        ? Optional.empty()
+                        : Descriptions.vendorOf(type.group(2), type.group(3), type.group(1))
+                                .map(vendor -> Device.of(0, vendor)
+                                        .atAddress(attribute("pci_busid"))
+                                        .near(near));
+                lastDevice.ifPresent(host::deviceOnBus);
+            }
+            // A partitioned GPU has several of these, and their numbers need not follow the bus.
+            case "OSDev" -> {
+                Matcher name = NUMBERED.matcher(attribute("name"));
+                lastDevice
+                        .filter(device -> name.matches() && (name.group(1) != null || device.vendor() == Vendor.AMD))
+                        .ifPresent(device -> (name.group(1) != null ? managed : openCl)
+                                .add(Device.of(Integer.parseInt(name.group(2)), device.vendor())
+                                        .atAddress(device.pci().orElse(""))
+                                        .near(device.localCpus())));
             }
             default -> {}
         }

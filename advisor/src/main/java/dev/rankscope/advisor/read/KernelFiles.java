@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The files below a machine's root. One that is absent or forbidden reads as empty, since most are optional. */
 record KernelFiles(Path root) {
@@ -22,6 +23,15 @@ record KernelFiles(Path root) {
     String text(String path) {
         try (InputStream in = Files.newInputStream(root.resolve(path))) {
             return CharMatcher.anyOf("\0 \n\t").trimFrom(new String(in.readNBytes(MAX_BYTES), UTF_8));
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    /** Returns where a symbolic link points. */
+    String link(String path) {
+        try {
+            return Files.readSymbolicLink(root.resolve(path)).toString();
         } catch (IOException e) {
             return "";
         }
@@ -36,7 +46,7 @@ record KernelFiles(Path root) {
     /** Returns the numbers of a folder's entries that are named with a prefix and a number, ascending. */
     List<Integer> numbered(String path, String prefix) {
         return list(path).stream()
-                .filter(name -> name.matches(prefix + "\\d{1,9}"))
+                .filter(Pattern.compile(prefix + "\\d{1,9}").asMatchPredicate())
                 .map(name -> Integer.valueOf(name.substring(prefix.length())))
                 .sorted()
                 .toList();
@@ -76,8 +86,9 @@ record KernelFiles(Path root) {
             boolean unified = mount.size() > 3 && mount.get(2).equals("cgroup2");
             if (unified
                     || (mount.size() > 3
-                            && mount.get(2).matches("cgroup|cpuset")
-                            && mount.get(3).contains("cpuset"))) {
+                            && (mount.get(2).equals("cpuset")
+                                    || (mount.get(2).equals("cgroup")
+                                            && mount.get(3).contains("cpuset"))))) {
                 String group = text(process + "/cgroup")
                         .lines()
                         .filter(entry -> unified ? entry.startsWith("0::") : entry.matches("\\d++:[^:]*cpuset.*"))
@@ -88,6 +99,8 @@ record KernelFiles(Path root) {
                     // Version 1 keeps its effective set equal to this one, and old kernels have only this.
                     String list =
                             text(mount.get(1).substring(1) + group + "/cpuset." + what + (unified ? ".effective" : ""));
+                    // The cpuset file system, and a mount with noprefix, leave the prefix out.
+                    list = list.isEmpty() && !unified ? text(mount.get(1).substring(1) + group + "/" + what) : list;
                     if (!list.isEmpty()) {
                         return Optional.of(CpuSet.parse(list));
                     } else if (group.isEmpty()) {

@@ -1,7 +1,5 @@
 package dev.rankscope.advisor.read;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
@@ -13,10 +11,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Reads {@code lscpu}: its summary, its rows per CPU, and the JSON forms of both. */
 final class Lscpu {
@@ -70,19 +70,31 @@ final class Lscpu {
                     ? line -> Splitter.on(',').splitToList(Descriptions.plainCells(line))
                     : Descriptions::words;
             List<String> names = split.apply(Ascii.toLowerCase(lines.get(header).replace("#", "")));
+            Optional<String> stray = Optional.empty();
+            int width = names.size();
             for (String line : lines.subList(header + 1, lines.size())) {
                 List<String> cells = split.apply(line);
                 Map<String, String> row = new HashMap<>();
                 IntStream.range(0, Math.min(names.size(), cells.size()))
                         .forEach(i -> row.put(names.get(i), cells.get(i)));
                 if (Ints.tryParse(row.getOrDefault("cpu", "")) == null) {
-                    break;
+                    // Another command's output may follow the table, but the table does not go on after it.
+                    stray = stray.or(() -> Optional.of(line));
+                } else if (stray.isPresent()) {
+                    if (cells.size() == width
+                            && row.getOrDefault("core", "").matches("\\d++")
+                            && rows.stream().noneMatch(earlier -> Objects.equals(earlier.get("cpu"), row.get("cpu")))) {
+                        throw new Descriptions.BadLine(stray.get(), "names no CPU");
+                    }
+                } else if (!Stream.of("core", "node", "socket")
+                                .allMatch(column -> row.getOrDefault(column, column.equals("core") ? "?" : "")
+                                        .matches("\\d{0,9}|-"))
+                        || rows.size() == CpuSet.LIMIT) {
+                    throw new Descriptions.BadLine(line, "is no row of numbers");
+                } else {
+                    width = cells.size();
+                    rows.add(row);
                 }
-                checkArgument(
-                        row.getOrDefault("core", "?").matches("\\d*+|-") && rows.size() < CpuSet.LIMIT,
-                        "the row '%s' has no core",
-                        Ascii.truncate(line, 40, "..."));
-                rows.add(row);
             }
         }
         return rows;
@@ -112,6 +124,9 @@ final class Lscpu {
             }
         }
         cores.values().forEach(host::core);
+        if (!cores.isEmpty() && rows.stream().noneMatch(row -> row.containsKey("node"))) {
+            host.commands.add(Descriptions.LSCPU_WITHOUT_NODES);
+        }
         return !cores.isEmpty();
     }
 

@@ -1,133 +1,156 @@
 package dev.rankscope.advisor.read;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
-import com.google.common.primitives.Ints;
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
+import com.google.common.graph.Traverser;
 import dev.rankscope.advisor.CpuSet;
 import dev.rankscope.advisor.Device;
 import dev.rankscope.advisor.HostThread;
 import dev.rankscope.advisor.Role;
 import dev.rankscope.core.InputException;
+import dev.rankscope.core.internal.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.PrimitiveIterator;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
-/** Reads a running job from {@code /proc}: a process, its descendants, and the Ascend driver's queue threads. */
+/** Reads a running job from {@code /proc}: its trainers, their data workers, and the Ascend driver's queue threads. */
 public final class Processes {
-    private final KernelFiles files;
+    private final ProcessTree tree;
     private final HostFacts host;
-    private final Map<Integer, List<Integer>> children = new HashMap<>();
 
     public Processes(Path root, HostFacts host) {
-        files = new KernelFiles(root);
+        tree = new ProcessTree(new KernelFiles(root));
         this.host = host;
     }
 
-    public void read(int pid) {
-        if (files.numbered("proc/" + pid + "/task", "").isEmpty()) {
+    /** Adds a process to those that were named, and reads the job anew from all of them. */
+    public void read(int pid, boolean isTrainer) {
+        if (tree.threads(pid).isEmpty()) {
             throw new InputException("There is no process " + pid + " in "
-                    + files.root().resolve("proc") + ". Check the id, and run in the job's own container.");
+                    + tree.files.root().resolve("proc") + ". Check the id, and run in the job's own container.");
         }
-        for (int other : files.numbered("proc", "")) {
-            children.computeIfAbsent(
-                            requireNonNullElse(Ints.tryParse(files.field("proc/" + other + "/status", "PPid")), -1),
-                            parent -> new ArrayList<>())
-                    .add(other);
+        host.named.put(pid, isTrainer);
+        Trainers trainers = new Trainers(tree);
+        host.named.forEach((named, told) -> {
+            if (told) {
+                trainers.found.add(named);
+            } else {
+                trainers.below(named, host.named.size() > 1);
+            }
+        });
+        host.threads.values().removeIf(thread -> host.starts.containsKey(thread.pid()));
+        host.starts.clear();
+        host.warnings.removeIf(
+                warning -> warning.startsWith("No variable gives") || warning.startsWith("The environment of"));
+        host.unsure = trainers.doubt;
+        Map<Integer, Integer> ranks = localRanks(trainers.found);
+        limits(
+                trainers.doubt.isPresent()
+                        ? host.named.keySet()
+                        : ImmutableList.sortedCopyOf(Comparator.comparing(ranks::get), trainers.found));
+        if (trainers.doubt.isEmpty()) {
+            ranks.forEach((trainer, rank) -> add(trainer, rank, ranks.keySet()));
+            // Kernel threads are children of process 2.
+            tree.children(2).stream()
+                    .map(thread -> thread(thread, thread, -1, -1))
+                    .filter(thread -> thread.role() == Role.SQ_TASK)
+                    .forEach(this::keep);
         }
-        // The process's own mask is what is being judged, so only its cgroup limits the plan.
-        Optional<CpuSet> cpus = files.cpuset("proc/" + pid, "cpus");
-        Optional<CpuSet> nodes = files.cpuset("proc/" + pid, "mems");
-        Map<String, String> environment = files.environment("proc/" + pid);
-        // The job may use what any of its processes may, and no limit on one is no limit on the job.
-        host.allowed = host.processes.isEmpty() ? cpus : host.allowed.flatMap(earlier -> cpus.map(earlier::or));
-        host.allowedNodes =
-                host.processes.isEmpty() ? nodes : host.allowedNodes.flatMap(earlier -> nodes.map(earlier::or));
-        host.processes.put(
-                (long) Math.max(0, localRank(pid)) << 32 | pid,
-                ImmutableMap.copyOf(Maps.filterKeys(environment, Visibility.VARIABLES::contains)));
+    }
+
+    /** Trainers that lack a local rank of their own get the free ones in the order of their start, as {@code mp.spawn} gives them. */
+    private Map<Integer, Integer> localRanks(Set<Integer> trainers) {
+        Map<Integer, Integer> ranks = new LinkedHashMap<>();
+        trainers.forEach(trainer -> ranks.put(
+                trainer, tree.localRank(trainer).map(Map.Entry::getValue).orElse(-1)));
+        Multiset<Integer> taken = HashMultiset.create(ranks.values());
+        List<Integer> unnumbered = ranks.entrySet().stream()
+                .filter(rank -> trainers.size() > 1 && (rank.getValue() < 0 || taken.count(rank.getValue()) > 1))
+                .map(Map.Entry::getKey)
+                .toList();
+        PrimitiveIterator.OfInt free = IntStream.iterate(0, rank -> rank + 1)
+                .filter(rank -> taken.count(rank) != 1)
+                .iterator();
+        unnumbered.forEach(trainer -> ranks.put(trainer, free.nextInt()));
+        if (!unnumbered.isEmpty()) {
+            host.warnings.add("No variable gives the local ranks of processes " + Text.some(unnumbered)
+                    + ", so they are numbered in that order.");
+        }
+        return ranks;
+    }
+
+    /** The masks are what is being judged, so only cgroups limit the plan. The job may use what any of its processes may. */
+    private void limits(Collection<Integer> processes) {
+        Function<String, Optional<CpuSet>> union = what -> processes.stream()
+                .map(process -> tree.files.cpuset("proc/" + process, what))
+                .reduce((one, other) -> one.flatMap(first -> other.map(first::or)))
+                .orElse(Optional.empty());
+        host.allowed = union.apply("cpus");
+        host.allowedNodes = union.apply("mems");
         host.environment.clear();
-        host.environment.putAll(Visibility.union(host.processes.values()));
-        if (environment.isEmpty()) {
-            host.warnings.add("The environment of process " + pid
-                    + " cannot be read, so every device is taken as visible. Run as its user.");
-        }
-        List<Integer> ranks = new ArrayList<>();
-        findRanks(pid, ranks);
-        for (int rank : ranks.isEmpty() ? List.of(pid) : ranks) {
-            add(rank, rank, localRank(rank));
-        }
-        // Kernel threads are children of process 2.
-        children.getOrDefault(2, List.of()).stream()
-                .map(thread -> thread(thread, thread, -1, -1))
-                .filter(thread -> thread.role() == Role.SQ_TASK)
-                .forEach(host::thread);
-    }
-
-    /** A launcher such as torchrun is no rank itself; its descendants with a local rank are. */
-    private void findRanks(int pid, List<Integer> ranks) {
-        if (localRank(pid) >= 0) {
-            ranks.add(pid);
-        } else {
-            children.getOrDefault(pid, List.of()).stream()
-                    .filter(child -> child != pid)
-                    .forEach(child -> findRanks(child, ranks));
-        }
-    }
-
-    private int localRank(int pid) {
-        Map<String, String> environment = files.environment("proc/" + pid);
-        return Stream.of("LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK")
-                .map(name -> Ints.tryParse(environment.getOrDefault(name, "")))
-                .filter(Objects::nonNull)
+        host.environment.putAll(
+                Visibility.union(processes.stream().map(tree::environment).toList()));
+        processes.stream()
+                .filter(process -> tree.environment(process).isEmpty())
                 .findFirst()
-                .orElse(-1);
+                .ifPresent(process -> host.warnings.add("The environment of process " + process
+                        + " cannot be read, so every device is taken as visible. Run as its user."));
     }
 
-    private void add(int pid, int rankProcess, int localRank) {
+    private void add(int trainer, int localRank, Set<Integer> trainers) {
         List<Device> visible =
-                Visibility.of(host.allDevices(), files.environment("proc/" + rankProcess), new ArrayList<>());
+                Visibility.of(host.allDevices(), host.withWholeGpus(tree.environment(trainer)), new ArrayList<>());
         int device = visible.size() == 1
                 ? visible.get(0).index()
                 : localRank >= 0 && localRank < visible.size()
                         ? visible.get(localRank).index()
                         : -1;
-        for (int tid : files.numbered("proc/" + pid + "/task", "")) {
-            HostThread thread = thread(pid, tid, device, localRank);
-            // Whatever a rank forks loads its data; older PyTorch does not name those workers.
-            boolean renamed = pid != rankProcess && thread.role() != Role.DATA_LOADER;
-            if (!thread.allowed().isEmpty()) {
-                host.thread(
-                        renamed
-                                ? new HostThread(
+        for (int pid : Traverser.<Integer>forGraph(
+                        parent -> Iterables.filter(tree.children(parent), child -> !trainers.contains(child)))
+                .depthFirstPreOrder(trainer)) {
+            for (int tid : tree.threads(pid)) {
+                HostThread thread = thread(pid, tid, device, localRank);
+                // Whatever a trainer forks loads its data; older PyTorch does not name those workers.
+                keep(
+                        pid == trainer || thread.role() == Role.DATA_LOADER
+                                ? thread
+                                : new HostThread(
                                         pid,
                                         tid,
                                         "pt_data_worker:" + thread.name(),
                                         device,
                                         localRank,
-                                        thread.allowed())
-                                : thread);
+                                        thread.allowed()));
             }
         }
-        children.getOrDefault(pid, List.of()).stream()
-                .filter(child -> child != pid)
-                .forEach(child -> add(child, rankProcess, localRank));
+    }
+
+    /** A thread without a mask has just ended. */
+    private void keep(HostThread thread) {
+        if (!thread.allowed().isEmpty()) {
+            host.thread(thread);
+            host.starts.computeIfAbsent(thread.pid(), tree::start);
+        }
     }
 
     private HostThread thread(int pid, int tid, int device, int localRank) {
-        String task = "proc/" + pid + "/task/" + tid;
         return new HostThread(
                 pid,
                 tid,
-                files.text(task + "/comm"),
+                tree.name(pid, tid),
                 device,
                 localRank,
-                CpuSet.parse(files.field(task + "/status", "Cpus_allowed_list")));
+                CpuSet.parse(tree.files.field("proc/" + pid + "/task/" + tid + "/status", "Cpus_allowed_list")));
     }
 }

@@ -10,7 +10,10 @@ import dev.rankscope.advisor.Device;
 import dev.rankscope.advisor.Vendor;
 import dev.rankscope.core.InputException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -35,6 +38,8 @@ final class Sysfs {
         cpus();
         nodes();
         devices();
+        partitions();
+        host.commands.add(Descriptions.SYSFS);
         host.root = Optional.of(files.root());
         files.cpuset("proc/self", "cpus").ifPresent(host::allow);
         host.allowedNodes = files.cpuset("proc/self", "mems");
@@ -109,6 +114,31 @@ final class Sysfs {
         if (host.onBus.values().stream().anyMatch(device -> device.vendor() == Vendor.ASCEND)) {
             host.warnings.add(
                     "NPUs are numbered by bus address, which their ids need not follow. To be sure, give / and the output of npu-smi info as files.");
+        }
+    }
+
+    /** AMD's driver lists each partition of a GPU as a node of its own, in the runtime's order. */
+    private void partitions() {
+        String nodes = "sys/class/kfd/kfd/topology/nodes/";
+        int index = 0;
+        for (int node : files.numbered(nodes, "")) {
+            Map<String, Long> properties = new HashMap<>();
+            files.text(nodes + node + "/properties")
+                    .lines()
+                    .map(Descriptions::words)
+                    .filter(pair -> pair.size() == 2)
+                    .forEach(pair -> properties.put(pair.get(0), requireNonNullElse(Longs.tryParse(pair.get(1)), 0L)));
+            long location = properties.getOrDefault("location_id", 0L);
+            // The function's three bits count the partitions.
+            String address = String.format(
+                    Locale.ROOT,
+                    "%04x:%02x:%02x.0",
+                    properties.getOrDefault("domain", 0L),
+                    location >> 8,
+                    location >> 3 & 0x1f);
+            if (properties.getOrDefault("simd_count", 0L) > 0 && host.onBus.containsKey(address)) {
+                host.device(Device.of(index++, Vendor.AMD).atAddress(address));
+            }
         }
     }
 }

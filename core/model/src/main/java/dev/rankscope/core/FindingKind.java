@@ -45,6 +45,8 @@ public enum FindingKind {
     ROLLOUT_TAIL,
     /** A binding plan had to give something up. */
     TOO_FEW_CORES,
+    /** No thread of a job is bound, so each may run on any CPU. It stands for all the faults that follow from that. */
+    UNBOUND,
     /** Another thread may run on the main thread's core. */
     MAIN_CORE_SHARED,
     /** A thread may run away from its device's NUMA node. */

@@ -10,6 +10,7 @@ import dev.rankscope.report.Report;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,6 +29,13 @@ final class BindCommand implements Analysis {
             split = ",",
             description = "A running rank or launcher to audit, with its descendants. It can be repeated.")
     List<Integer> pids = new ArrayList<>();
+
+    @Option(
+            names = "--trainer",
+            paramLabel = "PID",
+            split = ",",
+            description = "A process to take for a rank as it is, where --pid cannot tell. It can be repeated.")
+    List<Integer> trainers = new ArrayList<>();
 
     @Option(names = "--workers", paramLabel = "N", description = "Data loader workers for each rank; 4 by default.")
     @Nullable
@@ -57,16 +65,35 @@ final class BindCommand implements Analysis {
         for (int pid : pids) {
             host = host.withProcess(pid);
         }
+        for (int pid : trainers) {
+            host = host.withTrainer(pid);
+        }
         Bindings query = Analysis.with(Bindings.on(host), "--workers", workers, Bindings::dataLoaderWorkers);
         query = Analysis.with(query, "--processes", processes, Bindings::processes);
         Plan plan = query.plan();
         Report report = Report.of(
-                        host.threads().isEmpty() ? plan : query.audit().and(plan))
+                        host.threads().isEmpty() && pids.isEmpty()
+                                ? plan
+                                : query.audit().and(plan))
                 .title("CPU binding")
                 .attach(
                         "suggestion.md",
                         out -> out.write(plan.suggestion().language(language).toMarkdown()));
+        report = report.attach("torchrun.sh", out -> out.write(plan.export(Export.TORCHRUN)))
+                .attach(
+                        "launch.txt",
+                        out -> out.write(plan.table("launch")
+                                .rows()
+                                .map(row -> row.getString("line") + "\n")
+                                .collect(Collectors.joining())));
+        if (!host.threads().isEmpty() && plan.whyNoScript().isEmpty()) {
+            report = report.attach("bind.sh", out -> out.write(plan.export(Export.SCRIPT)));
+        }
         Export form = export;
-        return form == null ? Answer.of(report, "plan") : new Answer(report, () -> plan.export(form));
+        if (form == null) {
+            return Answer.of(report, "plan");
+        }
+        String exported = plan.export(form);
+        return new Answer(report, () -> exported);
     }
 }
