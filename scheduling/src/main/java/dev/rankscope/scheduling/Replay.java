@@ -88,7 +88,7 @@ public final class Replay {
         return new Replay(log, all, filter, ganttUntil, threading);
     }
 
-    /** Replays on a Slurm cluster in place of a flat pool. All jobs then compete, and the filters by name choose which are reported. */
+    /** Replays on a Slurm cluster in place of a flat pool. All jobs then compete, and the filters choose which are reported. */
     public SlurmReplay on(SlurmCluster cluster) {
         return new SlurmReplay(
                 new SlurmReplay.Source(log, filter, ganttUntil, threading), cluster, OptionalInt.empty());
@@ -211,7 +211,7 @@ public final class Replay {
         List<Job> jobs = new ArrayList<>(log.parsed.rows().size());
         boolean all = filter.equals(JobFilter.ALL);
         Predicate<Job> chosen = job -> all || (filter.isOnTime(job) && filter.hasLabels(job));
-        int smallest = Collections.min(capacities);
+
         for (Job job : log.parsed.rows()) {
             if (chosen.test(job)) {
                 String reason = job.submit() < 0
@@ -220,7 +220,7 @@ public final class Replay {
                                 ? "no run time"
                                 : job.size() <= 0
                                         ? "no size"
-                                        : job.size() > smallest ? "larger than the machine" : null;
+                                        : job.size() > processors ? "larger than the machine" : null;
                 if (reason == null) {
                     jobs.add(job);
                 } else {
@@ -229,6 +229,12 @@ public final class Replay {
             }
         }
         List<String> warnings = warnings(log, jobs.isEmpty(), all, skipped);
+        int largest = jobs.stream().mapToInt(Job::size).max().orElseThrow();
+        if (largest > Collections.min(capacities)) {
+            throw new InputException("The largest job needs " + largest + " " + log.parsed.unit()
+                    + ", so a capacity of " + Collections.min(capacities)
+                    + " cannot replay the same jobs. Replay that capacity alone.");
+        }
         return new Prepared(
                 new Workload(jobs, processors),
                 ImmutableMultiset.copyOf(skipped),

@@ -18,6 +18,7 @@ import dev.rankscope.scheduling.slurm.SlurmConfig;
 import dev.rankscope.scheduling.slurm.SlurmFiles;
 import dev.rankscope.scheduling.slurm.Unmodelled;
 import dev.rankscope.scheduling.slurm.Values;
+import dev.rankscope.scheduling.slurm.WhatIf;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -33,8 +34,6 @@ import java.util.stream.IntStream;
  * }</pre>
  */
 public final class SlurmCluster {
-    private static final Pattern MODELLED = Pattern.compile(
-            "(?i)Priority(?:Weight(?:Age|Fairshare|JobSize|Partition|QOS|Assoc|TRES)|Type|DecayHalfLife|MaxAge|CalcPeriod|FavorSmall)|Scheduler(?:Type|Parameters)|SelectType(?:Parameters)?|AccountingStorageEnforce");
     private static final Pattern MODELLED_OF_QOS =
             Pattern.compile("(?i)Priority|UsageFactor|MaxWall|MaxTRES|Grp(?:TRES|Jobs)|Max(?:TRES|Jobs)P[UA]");
 
@@ -59,9 +58,9 @@ public final class SlurmCluster {
         return open(Path.of(path));
     }
 
-    /** Returns the cluster with the settings of an edited export, or of a folder of them. What they do not state stays as it is. */
+    /** Returns the cluster with the settings of an edited export, or of a folder of them. A whole {@code slurm.conf}, or a file that it includes, replaces the old one; other lines are added to it. */
     public SlurmCluster with(Path changes) {
-        return and(SlurmFiles.read(changes));
+        return new SlurmCluster(WhatIf.apply(config.settings, SlurmFiles.read(changes)));
     }
 
     /** Returns the cluster with some changes, as {@link #with(Path)} does. */
@@ -75,8 +74,8 @@ public final class SlurmCluster {
      * @throws IllegalArgumentException if the replay does not model it
      */
     public SlurmCluster set(String key, String value) {
-        checkArgument(MODELLED.matcher(key).matches(), "The replay does not model a setting named %s", key);
-        return and(Settings.ofConfiguration(values(key, value), Map.of(), Map.of(), false, List.of()));
+        checkArgument(Unmodelled.isModelled(key), "The replay does not model a setting named %s", key);
+        return and(Settings.ofChange(values(key, value), Map.of(), Map.of()));
     }
 
     /**
@@ -114,12 +113,10 @@ public final class SlurmCluster {
         Values like = requireNonNull(config.settings.nodes().get(last));
         Map<String, Values> added = Maps.toMap(
                 IntStream.rangeClosed(1, count).mapToObj(i -> last + "-" + i).iterator(), name -> like);
-        return and(Settings.ofConfiguration(
+        return and(Settings.ofChange(
                 Values.NONE,
                 added,
-                Map.of(partition, values("Nodes", String.join(",", Iterables.concat(members, added.keySet())))),
-                false,
-                List.of()));
+                Map.of(partition, values("Nodes", String.join(",", Iterables.concat(members, added.keySet()))))));
     }
 
     private static Values values(String key, String value) {
@@ -153,7 +150,8 @@ public final class SlurmCluster {
 
     @Override
     public String toString() {
-        return Text.line("A Slurm cluster of " + Text.count(config.nodes.size(), "node") + " with " + config.capacity()
-                + " " + config.unit() + ", in the partitions " + Text.some(partitions()));
+        return Text.line("A Slurm cluster of " + Text.count(config.nodes.size(), "node") + " with "
+                + config.capacity(config.hasGpus()) + " " + SlurmConfig.unit(config.hasGpus()) + ", in the partitions "
+                + Text.some(partitions()));
     }
 }

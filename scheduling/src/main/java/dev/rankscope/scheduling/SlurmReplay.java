@@ -139,8 +139,9 @@ public final class SlurmReplay {
 
     Prepared prepare() {
         ParsedLog parsed = source.log.parsed;
-        SlurmWorkload jobs = new SlurmWorkload(parsed, source.filter::isOnTime, cluster.config);
-        Predicate<Job> counts = job -> source.filter.hasLabels(job) && !jobs.neverStarted.contains(job);
+        SlurmWorkload jobs = new SlurmWorkload(parsed, cluster.config);
+        Predicate<Job> chosen = job -> source.filter.isOnTime(job) && source.filter.hasLabels(job);
+        Predicate<Job> counts = job -> chosen.test(job) && !jobs.neverStarted.contains(job);
         List<String> warnings = Replay.warnings(
                 source.log, jobs.jobs.stream().noneMatch(counts), source.filter.equals(JobFilter.ALL), jobs.skipped);
         warnings.addAll(jobs.warnings);
@@ -149,7 +150,7 @@ public final class SlurmReplay {
         return new Prepared(
                 jobs,
                 new SlurmModel(jobs, cluster.config, Optional.empty()),
-                job -> source.filter.hasLabels(jobs.jobs.get(job)),
+                job -> chosen.test(jobs.jobs.get(job)),
                 job -> counted[job],
                 replays.orElse(Ints.constrainToRange(REPLAYED_JOBS / counted.length, FEWEST_REPLAYS, MOST_REPLAYS)),
                 warnings,

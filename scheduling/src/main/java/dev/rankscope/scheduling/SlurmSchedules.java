@@ -171,8 +171,7 @@ public final class SlurmSchedules extends Result {
                 .chart(ScheduleCharts.utilisation(typical))
                 .chart(ScheduleCharts.queueLength(typical));
         whatIf.ifPresent(changed -> result.inputs(changed.model.config.settings.files())
-                .warnings(Unmodelled.in(changed.model.config).stream()
-                        .filter(warning -> !log.warnings().contains(warning))
+                .warnings(Unmodelled.inChange(present.model.config, changed.model.config).stream()
                         .map(warning -> "What-if: " + warning)
                         .toList()));
         replayed.stream()

@@ -40,13 +40,34 @@ class SlurmClusterTest {
     }
 
     @Test
-    void aChangeKeepsWhatItDoesNotStateButAWholeFileReplacesTheNodes() throws IOException {
+    void aChangeKeepsWhatItDoesNotStateButAWholeFileReplacesAll() throws IOException {
         SlurmCluster cluster =
                 SlurmCluster.open(file("slurm.conf", SMALL + "PriorityType=priority/multifactor PriorityWeightAge=7"));
         assertThat(cluster.with(file("a", "NodeName=n2")).nodes()).containsExactly("n1", "n2");
         SlurmCluster other = cluster.with(file("b", "ClusterName=c\nNodeName=n2\nPartitionName=p Nodes=n2"));
         assertThat(other.nodes()).containsExactly("n2");
-        assertThat(other.weights()).isEqualTo(cluster.weights());
+        assertThat(other.weights()).containsEntry("PriorityWeightAge", 0L);
+        assertThat(cluster.with(file("a", "NodeName=n2")).weights()).isEqualTo(cluster.weights());
+    }
+
+    @Test
+    void anEditIsTakenAsSlurmWouldTakeIt() throws IOException {
+        file("nodes.conf", "NodeName=DEFAULT Gres=gpu:a100\nNodeName=n[1-4]");
+        SlurmCluster cluster = SlurmCluster.open(file("slurm.conf", "Include nodes.conf\nPartitionName=p Nodes=ALL"));
+        assertThat(cluster.with(file("more", "NodeName=n5")).toString()).contains("5 nodes with 5 GPUs");
+        assertThat(cluster.with(file("drain", "NodeName=n[1-2] State=DRAIN")).nodes())
+                .containsExactly("n3", "n4");
+        assertThat(cluster.with(file("nodes.conf", "NodeName=n1")).nodes()).containsExactly("n1");
+    }
+
+    @Test
+    void anEditOfTheCpusWinsOverTheTotalsOfScontrol() throws IOException {
+        file("nodes", "NodeName=n1 CPUEfctv=64 CPUTot=64");
+        file("partitions", "PartitionName=p Nodes=n1 TotalCPUs=64");
+        assertThat(SlurmCluster.open(folder)
+                        .with(file("edit", "NodeName=n1 CPUs=32"))
+                        .toString())
+                .contains("32 CPUs");
     }
 
     @ParameterizedTest
@@ -56,6 +77,8 @@ class SlurmClusterTest {
             SchedulerParameters=bf_continue,bf_busy_nodes | bf_busy_nodes in SchedulerParameters
             PartitionName=q Nodes=n1 OverSubscribe=FORCE  | OverSubscribe=FORCE of partition q
             NodeName=n2 State=DRAIN                       | down or drained
+            DownNodes=n1 State=DOWN                       | DownNodes=n1
+            NodeName=n2 CpuSpecList=0 Gres=mps:100        | CpuSpecList of some nodes; shared GPUs
             AccountingStorageEnforce=limits               | No file has the QOS
             """)
     void whatIsNotModelledIsSaid(String line, String said) throws IOException {

@@ -10,6 +10,7 @@ import dev.rankscope.core.internal.TemporaryFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -239,5 +240,79 @@ class SlurmRulesTest {
                                 .isLessThanOrEqualTo(8));
             }
         }
+    }
+
+    @Test
+    void aLoginNodeWithoutMemoryChangesNothing() throws IOException {
+        Job big = job("a", 0, 1, 2, 1).withRequest(Request.of(new Resources(2, 2, 2, 1200)));
+        assertThat(starts(cluster(TWO_NODES.replace("ALL", "n[1-2]") + "NodeName=login"), big, big))
+                .containsExactly(0L, 1L);
+    }
+
+    @Test
+    void unevenJobsNeitherOverfillNodesNorGetLost() throws IOException {
+        Job five = job("a", 0, 1, 2, 1).withRequest(Request.of(new Resources(2, 2, 5, 0)));
+        assertThat(starts(cluster(TWO_NODES), five, five)).containsExactly(0L, 1L);
+        Job all = job("a", 0, 1, 2, 1).withRequest(Request.of(new Resources(2, 96, 0, 0)));
+        assertThat(starts(cluster("NodeName=a CPUs=32\nNodeName=b CPUs=64\nPartitionName=p Nodes=ALL"), all, all))
+                .containsExactly(0L, 1L);
+    }
+
+    @Test
+    void hyperthreadsOnALargeNodeAreNotAWholeSmallOne() throws IOException {
+        Job job = job("a", 0, 1, 1, 0)
+                .withRequest(new Request(
+                        new Resources(1, 8, 0, 0), Optional.of(new Resources(1, 16, 0, 0)), false, Optional.of("b")));
+        assertThat(starts(cluster("NodeName=a CPUs=16\nNodeName=b CPUs=128\nPartitionName=p Nodes=ALL"), job, job, job))
+                .containsOnly(0L);
+    }
+
+    @Test
+    void jobsBeforeTheChosenDaysStillHoldTheirNodes() throws IOException {
+        LocalDate second = LocalDate.EPOCH.plusDays(1);
+        Metrics found = Replay.of(JobLog.of(List.of(job("early", 0, 27, 2, 4), job("late", 25, 2, 2, 4))))
+                .between(second, second)
+                .on(cluster(TWO_NODES))
+                .run()
+                .metrics("slurm");
+        assertThat(found.jobs()).isOne();
+        assertThat(found.meanWait()).isBetween(7200.0, 7260.0);
+        assertThat(found.utilisation()).isBetween(0.49, 0.5);
+    }
+
+    @Test
+    void aLogWithoutGpusIsMeasuredInCpus() throws IOException {
+        SlurmSchedules found = replay(cluster(TWO_NODES), job("a", 0, 1, 2, 0)).run();
+        assertThat(found.summary()).contains("16 CPUs");
+        assertThat(found.warnings()).anyMatch(warning -> warning.contains("AccountingStorageTRES"));
+    }
+
+    @Test
+    void aChangeThatCanHaveNoEffectIsSaid() throws IOException {
+        SlurmCluster cluster = cluster(TWO_NODES.replace("ALL", "n[1-2]"));
+        Path edit = Files.writeString(folder.resolve("edit"), "PriorityWeightFairshar=1\nNodeName=n3");
+        assertThat(String.join(
+                        " ",
+                        replay(cluster, job("a", 0, 1, 1, 1))
+                                .whatIf(cluster.with(edit))
+                                .warnings()))
+                .contains("does not read PriorityWeightFairshar", "No partition has the new nodes n3");
+    }
+
+    @Test
+    void aLimitOfOnePartitionDoesNotHoldOnAnother() throws IOException {
+        SlurmCluster cluster = cluster(
+                TWO_NODES + "AccountingStorageEnforce=limits",
+                "Account|User|Partition|MaxJobs\nroot|ann|other|1\nroot|ann||");
+        assertThat(starts(cluster, job("a", 0, 1, 1, 1), job("b", 0, 1, 1, 1))).containsOnly(0L);
+        assertThat(cluster.warnings()).anyMatch(warning -> warning.contains("in one partition"));
+    }
+
+    @Test
+    void aSmallerFlatPoolMustHoldTheSameJobs() {
+        assertThatThrownBy(() -> Replay.of(JobLog.of(List.of(Job.of("a", 0, 10, 8))))
+                        .capacities(8, 4)
+                        .compare(Policy.easy()))
+                .hasMessageContaining("cannot replay the same jobs");
     }
 }

@@ -60,11 +60,13 @@ public final class Starts {
         double bounded = 0;
         double area = 0;
         long makespan = 0;
+        long first = Long.MAX_VALUE;
         for (int job = 0; job < start.length; job++) {
             if (start[job] != ClusterState.NONE) {
                 long run = work.run[job];
                 double total = (double) (end(job) - work.submit[job]);
                 all.add(start[job] - work.submit[job]);
+                first = Math.min(first, work.submit[job]);
                 response += total;
                 slowdown += total / (run + 1);
                 bounded += Math.max(1, total / Math.max(run, 10));
@@ -72,6 +74,7 @@ public final class Starts {
                 makespan = Math.max(makespan, Math.min(until, end(job)));
             }
         }
+        makespan -= first;
         long[] waits = all.toArray();
         Summary wait = Summary.of(waits);
         int n = waits.length;

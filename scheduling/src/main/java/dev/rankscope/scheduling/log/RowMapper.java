@@ -60,6 +60,9 @@ final class RowMapper {
         }
         slurm = (headers.contains("jobid") || headers.contains("jobidraw"))
                 && !Collections.disjoint(headers, Set.of("ncpus", "alloccpus", "reqcpus", "alloctres", "elapsedraw"));
+        if (slurm && !has(Column.CORES) && headers.contains("alloctres")) {
+            positions.put(Column.CORES, headers.indexOf("alloctres"));
+        }
         startIsSubmit = !slurm && !has(Column.SUBMIT) && has(Column.START) && has(Column.RUN_TIME);
         if (startIsSubmit) {
             positions.put(Column.SUBMIT, positions.remove(Column.START));
@@ -167,9 +170,9 @@ final class RowMapper {
     }
 
     private long count(String cell) {
-        if (size == Column.GPUS && (cell.indexOf('=') >= 0 || cell.endsWith("+"))) {
+        if ((size == Column.GPUS && cell.endsWith("+")) || ((slurm || size == Column.GPUS) && cell.indexOf('=') >= 0)) {
             try {
-                return Math.max(0, Tres.amount(Tres.split(cell), "gres/gpu"));
+                return Math.max(0, Tres.amount(Tres.split(cell), size == Column.GPUS ? "gres/gpu" : "cpu"));
             } catch (IllegalArgumentException e) {
                 throw new LogBuilder.Malformed(cell, String.valueOf(e.getMessage()));
             }

@@ -8,11 +8,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads the columns of {@code sacct} that only a cluster of nodes needs. */
 final class SacctRequests {
     /** A log repeats a few hundred requests. */
     private static final int REMEMBERED = 100_000;
+
+    private static final Pattern OPTIONS =
+            Pattern.compile(" (--(?:nice|nodelist|exclude|licenses|switches|contiguous))\\b");
 
     private final List<String> headers;
     private final Map<String, Optional<Resources>> known = new HashMap<>();
@@ -28,6 +33,10 @@ final class SacctRequests {
             if (!cell(cells, column).isEmpty()) {
                 unmodelled.add(column);
             }
+        }
+        Matcher option = OPTIONS.matcher(cell(cells, "submitline"));
+        while (option.find()) {
+            unmodelled.add(option.group(1));
         }
         Optional<Resources> allocated = resources(cell(cells, "alloctres")).filter(any -> started);
         return resources(cell(cells, "reqtres"))

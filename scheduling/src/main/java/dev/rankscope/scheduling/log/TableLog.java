@@ -106,7 +106,7 @@ final class TableLog {
                         .max(Comparator.comparingInt(each -> each.mapper.known()))
                         .map(best -> log.file + " has no column for " + Text.some(best.mapper.missing())
                                 + (best.mapper.slurm
-                                        ? ". Export it with: sacct -a -X -P -o JobID,User,Submit,Start,End,ElapsedRaw,NCPUS,AllocTRES,Timelimit,QOS"
+                                        ? ". Export it with: sacct -a -X -P -o JobID,User,Account,Partition,QOS,Submit,Eligible,Start,End,ElapsedRaw,Timelimit,NCPUS,ReqTRES,AllocTRES"
                                         : ". Say which it is with JobLog.reader().column(Column."
                                                 + best.mapper.missing().get(0).name() + ", name)."))
                         .orElse(

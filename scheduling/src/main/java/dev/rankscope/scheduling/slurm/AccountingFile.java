@@ -108,7 +108,15 @@ final class AccountingFile {
             if (kind == SlurmFiles.Kind.QOS) {
                 qos.put(row.lowerCase("name"), row);
             } else if (!account.isEmpty()) {
-                associations.putIfAbsent(new Settings.Association(account, row.lowerCase("user")), row);
+                // A limit of one partition must not hold on the others.
+                associations.merge(
+                        new Settings.Association(account, row.lowerCase("user")),
+                        row.text("partition").isEmpty()
+                                ? row
+                                : row.only(value -> !value.key().matches("(?i)(?:grp|max).*")),
+                        (earlier, later) -> later.text("partition").isEmpty()
+                                ? earlier.and(later.only(value -> !value.text().isEmpty()))
+                                : later.and(earlier.only(value -> !value.text().isEmpty())));
                 if (row.text("user").isEmpty()) {
                     // sshare shows the tree by indenting; sacctmgr has a column for it on request.
                     int indent = kind == SlurmFiles.Kind.SHARES

@@ -50,6 +50,7 @@ final class ConfFile {
                 general,
                 conf.nodes,
                 conf.partitions,
+                new Settings.Defaults(conf.nodeDefaults, conf.partitionDefaults),
                 kind == SlurmFiles.Kind.CONF
                         && general.get("slurmctldhost", "controlmachine", "clustername")
                                 .isPresent(),

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
@@ -19,11 +20,13 @@ import dev.rankscope.scheduling.engine.Node;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** A cluster's nodes, partitions and scheduler settings, with Slurm's defaults filled in. Immutable. */
 public final class SlurmConfig {
@@ -31,8 +34,8 @@ public final class SlurmConfig {
     public static final ImmutableList<String> FACTORS =
             ImmutableList.of("Age", "Fairshare", "JobSize", "Partition", "QOS", "Assoc");
 
-    private static final Pattern GPUS =
-            Pattern.compile("(?i)(?:^|,)gpu(?::([^:,(]++)(?=:))?(?::no_consume)?:(\\d{1,6})");
+    private static final Pattern GPUS = Pattern.compile(
+            "(?i)(?:^|,)gpu(?::(?!no_consume|\\d++(?:[,(]|$))([^:,(]++))?(?::no_consume)?(?::(\\d{1,6}))?(?=[,(]|$)");
     private static final long WEEK = Duration.ofDays(7).toSeconds();
 
     public final Settings settings;
@@ -102,7 +105,7 @@ public final class SlurmConfig {
                         "cpuefctv"),
                 GPUS.matcher(values.text("gres"))
                         .results()
-                        .mapToLong(found -> Long.parseLong(found.group(2)))
+                        .mapToLong(found -> Long.parseLong(requireNonNullElse(found.group(2), "1")))
                         .sum(),
                 values.number(0, "realmemory") - values.number(0, "memspeclimit"),
                 values.number(1, "weight"));
@@ -164,14 +167,25 @@ public final class SlurmConfig {
         return nodes.stream().anyMatch(node -> node.gpus() > 0);
     }
 
-    /** Returns the GPUs, or the CPUs of a cluster without any. */
-    public int capacity() {
+    /** Returns the number of GPUs or of CPUs. */
+    public int capacity(boolean gpus) {
         return Ints.saturatedCast(Math.max(
-                1, nodes.stream().mapToLong(hasGpus() ? Node::gpus : Node::cpus).sum()));
+                1, nodes.stream().mapToLong(gpus ? Node::gpus : Node::cpus).sum()));
     }
 
-    public String unit() {
-        return hasGpus() ? "GPUs" : "CPUs";
+    public static String unit(boolean gpus) {
+        return gpus ? "GPUs" : "CPUs";
+    }
+
+    static boolean isDown(Values node) {
+        return node.lowerCase("state").matches(".*(?:down|drain|fail|maint).*");
+    }
+
+    Set<String> nodesInNoPartition() {
+        Set<String> names = nodes.stream().map(Node::name).collect(Collectors.toCollection(LinkedHashSet::new));
+        partitions.forEach(partition ->
+                partition.members.forEach(node -> names.remove(nodes.get(node).name())));
+        return names;
     }
 
     boolean enforcesLimits() {

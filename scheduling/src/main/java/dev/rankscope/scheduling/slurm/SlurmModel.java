@@ -29,6 +29,7 @@ public final class SlurmModel {
     public final SlurmConfig config;
     public final Workload work;
     public final NodeLayout layout;
+    public final String unit;
 
     /** The jobs that the configuration lets never start. */
     public final BitSet barred = new BitSet();
@@ -65,7 +66,8 @@ public final class SlurmModel {
     /** {@code recorded} is the model of the present configuration, if this is another. A limit that a job broke there bars it in neither. */
     public SlurmModel(SlurmWorkload log, SlurmConfig config, Optional<SlurmModel> recorded) {
         this.config = config;
-        work = new Workload(log.jobs, config.capacity());
+        work = new Workload(log.jobs, config.capacity(log.countsGpus));
+        unit = SlurmConfig.unit(log.countsGpus);
         tree = new AccountTree(config.settings);
         priorities = new Priorities(config);
         Limits limits = new Limits(config, tree);
@@ -131,7 +133,7 @@ public final class SlurmModel {
     private Shared describe(Job job, int who, Limits limits, Ids<Demand> demands) {
         int position = config.partitionOf(job);
         Request request = job.request().orElseThrow();
-        Demand demand = SlurmWorkload.demand(request, config, Math.max(0, position));
+        Demand demand = Fitter.demand(request, config, Math.max(0, position));
         if (position < 0) {
             return new Shared(demands.of(demand), 0, new long[0], new int[0], 0, 0, false);
         }

@@ -31,6 +31,7 @@ public final class Unmodelled {
             .put("burstbuffertype", "")
             .put("mcsplugin", ".*none")
             .put("federationparameters", "")
+            .put("downnodes", "")
             .buildOrThrow();
 
     private static final ImmutableMap<String, String> PARTITION = ImmutableMap.<String, String>builder()
@@ -38,6 +39,8 @@ public final class Unmodelled {
             .put("shared", "no|exclusive")
             .put("lln", "no")
             .put("maxcpuspernode", "")
+            .put("maxcpuspersocket", "")
+            .put("exclusivetopo", "no")
             .put("exclusiveuser", "no")
             .put("state", "up")
             .put("preemptmode", "off")
@@ -67,7 +70,6 @@ public final class Unmodelled {
             .put("usagethres", "")
             .put("limitfactor", "")
             .put("flags", "denyonlimit")
-            .put("partition", "")
             .put("share", "\\d+")
             .buildOrThrow();
 
@@ -75,9 +77,43 @@ public final class Unmodelled {
     private static final Pattern KNOWN_OPTIONS = Pattern.compile(
             "bf(?:interval|window|resolution|maxjob(?:test|user|part|arrayresv)|continue|yield\\w+|maxtime)|defaultqueuedepth|schedinterval|batchscheddelay|maxschedtime|maxrpccnt|schedmininterval|killinvaliddepend|nohold\\w+");
 
+    private static final Pattern MODELLED = Pattern.compile(
+            "(?i)Priority(?:Weight(?:Age|Fairshare|JobSize|Partition|QOS|Assoc|TRES)|Type|DecayHalfLife|MaxAge|CalcPeriod|FavorSmall)|Scheduler(?:Type|Parameters)|SelectType(?:Parameters)?|AccountingStorageEnforce");
+
     private final Set<String> found = new LinkedHashSet<>();
 
     private Unmodelled() {}
+
+    public static boolean isModelled(String key) {
+        return MODELLED.matcher(key).matches();
+    }
+
+    /** Returns what a change brings that has no effect on the replay, or that the replay cannot follow. */
+    public static List<String> inChange(SlurmConfig present, SlurmConfig changed) {
+        List<String> warnings = new ArrayList<>(in(changed));
+        warnings.removeAll(in(present));
+        List<String> unread = changed.general.byKey().entrySet().stream()
+                .filter(setting -> !isModelled(setting.getKey())
+                        && !GENERAL.containsKey(setting.getKey())
+                        && !setting.getValue()
+                                .text()
+                                .equalsIgnoreCase(present.general
+                                        .byKey()
+                                        .getOrDefault(setting.getKey(), new Values.Value("", "", ""))
+                                        .text()))
+                .map(setting -> setting.getValue().key())
+                .toList();
+        if (!unread.isEmpty()) {
+            warnings.add("The replay does not read " + Text.some(unread)
+                    + ". If that should bear on scheduling, check the spelling.");
+        }
+        Set<String> unused = Sets.difference(
+                changed.nodesInNoPartition(), present.settings.nodes().keySet());
+        if (!unused.isEmpty()) {
+            warnings.add("No partition has the new nodes " + Text.some(unused) + ", so no job runs on them.");
+        }
+        return warnings;
+    }
 
     public static List<String> in(SlurmConfig config) {
         Unmodelled all = new Unmodelled();
@@ -94,6 +130,12 @@ public final class Unmodelled {
                 all.found.add("the models of GPU in partition " + partition.name());
             }
         }
+        for (Values node : settings.nodes().values()) {
+            node.get("cpuspeclist").ifPresent(list -> all.found.add(list.key() + " of some nodes"));
+            if (node.lowerCase("gres").matches("(?:.*,)?(?:shard|mps)\\b.*")) {
+                all.found.add("shared GPUs (shard or mps)");
+            }
+        }
         settings.qos().forEach((name, qos) -> all.checkAccounting(qos, " of QOS " + name));
         settings.associations()
                 .values()
@@ -102,9 +144,8 @@ public final class Unmodelled {
                 all.found.isEmpty()
                         ? List.of()
                         : List.of("The replay does not model " + String.join("; ", all.found) + "."));
-        List<String> down = List.copyOf(Maps.filterValues(
-                        settings.nodes(), node -> node.lowerCase("state").matches(".*(?:down|drain|fail|maint).*"))
-                .keySet());
+        List<String> down = List.copyOf(
+                Maps.filterValues(settings.nodes(), SlurmConfig::isDown).keySet());
         if (!down.isEmpty()) {
             warnings.add(Text.count(down.size(), "node") + " (" + Text.some(down)
                     + ") were down or drained at the export, but are replayed as up throughout.");
@@ -131,10 +172,15 @@ public final class Unmodelled {
     }
 
     private void checkAccounting(Values values, String whose) {
+        values.get("partition")
+                .ifPresent(any -> found.add("the limits and shares that associations have in one partition"));
         ACCOUNTING.forEach((key, harmless) -> values.get(key)
                 .filter(value -> !Ascii.toLowerCase(value.text()).matches(harmless))
                 .ifPresent(value -> found.add(value.key() + whose)));
         for (String key : List.of("grptres", "maxtres", "maxtrespu", "maxtrespa")) {
+            if (!key.equals("maxtres") && values.lowerCase(key).contains("node=")) {
+                found.add("that jobs which share a node count once against the limit on nodes" + whose);
+            }
             values.get(key)
                     .ifPresent(limit -> Sets.difference(limit.as(Tres::split).keySet(), Set.copyOf(Limits.RESOURCES))
                             .forEach(resource -> found.add(resource + " in " + limit.key() + whose)));

@@ -8,6 +8,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Maps;
 import dev.rankscope.core.InputException;
 import dev.rankscope.scheduling.engine.Workload;
 import dev.rankscope.scheduling.log.ColumnNames;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -58,6 +60,11 @@ public record Values(ImmutableMap<String, Value> byKey) {
                         .putAll(byKey)
                         .putAll(other.byKey)
                         .buildKeepingLast());
+    }
+
+    /** Returns the settings that pass a test. */
+    Values only(Predicate<Value> test) {
+        return new Values(ImmutableMap.copyOf(Maps.filterValues(byKey, test::test)));
     }
 
     /** Returns the first of some keys that is set. */

@@ -8,8 +8,8 @@ import java.util.Map;
 
 /** Adds up what kept one job from starting, moment by moment. One instance serves one replay. */
 public final class WaitWatch {
-    static final String PRIORITY = "priority: it fitted, but other jobs came first or had reserved the nodes";
-    static final String FRAGMENTATION = "fragmentation: its partition had enough free, but not on few enough nodes";
+    static final String PRIORITY = "priority: others came first or had reserved its nodes";
+    static final String FRAGMENTATION = "fragmentation: enough was free, but on too many nodes";
     static final String FULL = "resources: its partition had too little free";
 
     final int job;

@@ -16,6 +16,9 @@ import java.util.stream.IntStream;
 public final class SlurmText {
     private static final int LISTED_GROUPS = 4;
 
+    /** A share of the capacity. A smaller loss would print as the same percentage. */
+    private static final double NOTABLE_UTILISATION = 0.01;
+
     private SlurmText() {}
 
     /** Returns why the replay cannot be trusted, if it is far from the record. */
@@ -23,17 +26,19 @@ public final class SlurmText {
         double replayed = present.spread(Metrics::meanWait).mean();
         return recorded.map(real -> real.metrics().meanWait())
                 .filter(real -> Fidelity.isFar(replayed, real))
-                .map(
-                        real -> "Cannot tell what this cluster would do: its jobs really waited "
-                                + MetricText.time(real) + " on average, and the replay gives "
-                                + MetricText.time(replayed)
-                                + ". Something that the exports do not show may have held them, such as drained nodes or reservations.");
+                .map(real -> "Cannot tell what this cluster would do: its jobs really waited "
+                        + MetricText.time(real) + " on average, and the replay gives "
+                        + MetricText.time(replayed)
+                        + (replayed < real
+                                ? ". Something that the exports do not show may have held them, such as drained nodes or reservations."
+                                : ". The cluster may have had more nodes or looser limits than the exports show."));
     }
 
     public static String present(Replays present, Optional<Starts> recorded) {
         SlurmConfig config = present.model.config;
         return "As configured, " + Text.count(present.typical().metrics().jobs(), "job") + " on "
-                + Text.count(config.nodes.size(), "node") + " with " + config.capacity() + " " + config.unit()
+                + Text.count(config.nodes.size(), "node") + " with " + present.model.work.capacity + " "
+                + present.model.unit
                 + " wait " + range(present.spread(Metrics::meanWait)) + " on average, over "
                 + Text.count(present.all.size(), "replay")
                 + recorded.map(real -> "; they really waited "
@@ -54,6 +59,9 @@ public final class SlurmText {
                 && IntStream.range(0, present.all.size())
                         .allMatch(i -> Arrays.equals(present.all.get(i).start, changed.all.get(i).start))) {
             return "The change alters no job's start.";
+        } else if (barred == 0 && present.all.size() == 1) {
+            return "With the change the mean wait is " + MetricText.time(after.mean())
+                    + ", but one replay cannot tell a difference from chance.";
         }
         return (barred > 0
                         ? "With the change, " + Text.count(barred, "job")
@@ -91,14 +99,13 @@ public final class SlurmText {
         Spread used = after.spread(Metrics::utilisation);
         // More nodes are less used, which is no loss.
         if (after.model.work.capacity == before.model.work.capacity
-                && used.mean() < before.spread(Metrics::utilisation).mean()
+                && used.mean() < before.spread(Metrics::utilisation).mean() - NOTABLE_UTILISATION
                 && used.differsFrom(before.spread(Metrics::utilisation))) {
             losses.add("utilisation ("
                     + Text.percent(before.spread(Metrics::utilisation).mean()) + " to " + Text.percent(used.mean())
                     + ")");
         }
-        List<String> groups =
-                GroupWaits.worse(GroupWaits.of(before.all), GroupWaits.of(after.all), before.model.config.unit());
+        List<String> groups = GroupWaits.worse(GroupWaits.of(before.all), GroupWaits.of(after.all), before.model.unit);
         losses.addAll(groups.subList(0, Math.min(LISTED_GROUPS, groups.size())));
         return losses.isEmpty()
                 ? ""
