@@ -130,7 +130,8 @@ class LiveJobTest {
         assertThat(audit(root).table("threads").rows())
                 .hasSizeGreaterThan(3)
                 .allMatch(thread -> thread.getString("cpus").equals(thread.getString("planned")));
-        assertThat(run(script, "undo")).isZero();
+        // The script of the second audit takes the place of the first.
+        assertThat(run(audit(root).plan().export(Export.SCRIPT), "undo")).isZero();
         assertThat(audit(root).table("threads")).isEqualTo(before.table("threads"));
     }
 
@@ -202,5 +203,35 @@ class LiveJobTest {
                         .start()
                         .waitFor())
                 .isEqualTo(7);
+    }
+
+    @Test
+    void oneRankIsAuditedWithTheOthersOfItsLauncher() throws Exception {
+        start(2, "for r in 0 1; do SLURM_LOCALID=$r $T & done; wait");
+        assertThat(mains(audit(trainers.get(0)))).containsExactlyInAnyOrderElementsOf(trainers);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "$T cuda-EvtHandlr & $T pt_autograd_0 & wait",
+                "$T cuda-EvtHandlr & exec $T pt_gloo_runloop",
+                "export LOCAL_RANK=0; $T spawned & exec $T"
+            })
+    void evidenceThatPointsBothWaysIsDoubt(String tree) throws Exception {
+        assertThat(audit(start(2, tree)).verdict()).contains(Verdict.INCONCLUSIVE);
+    }
+
+    @Test
+    void aThreadIsNotTakenForAProcess() throws Exception {
+        long root = start(1, "exec $T");
+        long thread = audit(root)
+                .table("threads")
+                .rows()
+                .map(row -> row.getLong("tid"))
+                .filter(tid -> tid != root)
+                .iterator()
+                .next();
+        assertThatThrownBy(() -> audit(thread)).hasMessageContaining("is a thread of process " + root);
     }
 }

@@ -175,4 +175,11 @@ class MoreHostsTest {
         assertThat(plan.warnings()).isEmpty();
         assertThat(plan.export(Export.NUMACTL_CPUS)).contains("physcpubind=0-3 ");
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"x1,1,0,0", "1,,0,0"})
+    void aDamagedRowDoesNotDropItsCpu(String row) {
+        assertThatThrownBy(() -> Host.ofText("# CPU,Core,Socket,Node\n0,0,0,0\n" + row))
+                .hasMessageContaining(row);
+    }
 }

@@ -1,10 +1,12 @@
 package dev.rankscope.benchmarks;
 
+import dev.rankscope.advisor.Audit;
 import dev.rankscope.advisor.Bindings;
 import dev.rankscope.advisor.CpuSet;
 import dev.rankscope.advisor.Device;
 import dev.rankscope.advisor.Host;
 import dev.rankscope.advisor.HostBuilder;
+import dev.rankscope.advisor.HostThread;
 import dev.rankscope.advisor.Plan;
 import dev.rankscope.advisor.Vendor;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +21,7 @@ import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** A plan for 1,024 CPUs in 8 nodes, with 16 devices. */
+/** A plan and an audit on hosts of 8 nodes and 16 devices. */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
@@ -27,12 +29,28 @@ import org.openjdk.jmh.annotations.Warmup;
 @Measurement(iterations = 3, time = 1)
 @Fork(1)
 public class AdvisorBenchmark {
-    private final Host host = host();
+    private final Host host = host(512);
+    private final Host busy = busy();
 
-    private static Host host() {
+    /** Each of 16 ranks has 500 threads, on CPUs that differ from thread to thread. */
+    private static Host busy() {
+        return host(960)
+                .withThreads(IntStream.range(0, 8000)
+                        .mapToObj(i -> new HostThread(
+                                1000 + i / 500 * 500,
+                                1000 + i,
+                                i % 2 == 0 ? "python" : "pt_data_worker",
+                                i / 500,
+                                i / 500,
+                                CpuSet.parse(i % 960 + "-" + (i % 960 + 900))))
+                        .toList());
+    }
+
+    private static Host host(int cores) {
         HostBuilder host = Host.builder();
-        IntStream.range(0, 512)
-                .forEach(core -> host.core(CpuSet.of(core, core + 512)).node(core / 64, CpuSet.of(core, core + 512)));
+        IntStream.range(0, cores)
+                .forEach(core ->
+                        host.core(CpuSet.of(core, core + cores)).node(core * 8 / cores, CpuSet.of(core, core + cores)));
         IntStream.range(0, 16)
                 .forEach(index -> host.device(Device.of(index, Vendor.ASCEND).onNode(index / 2)));
         return host.build();
@@ -41,5 +59,10 @@ public class AdvisorBenchmark {
     @Benchmark
     public Plan plan() {
         return Bindings.on(host).plan();
+    }
+
+    @Benchmark
+    public Audit audit() {
+        return Bindings.on(busy).audit();
     }
 }

@@ -142,6 +142,10 @@ public final class AuditRules {
                 && host.devices().get(0).vendor() == Vendor.ASCEND
                 && with(Role.SQ_TASK).isEmpty()) {
             reason = "no sq_task thread is visible; audit from the host, outside the container";
+        } else if (threads.size() == 1
+                && host.cores().size() > 1
+                && threads.get(0).allowed().containsAll(host.online())) {
+            reason = "the process is not bound, and has one thread where a trainer has several";
         }
         return Optional.ofNullable(reason);
     }

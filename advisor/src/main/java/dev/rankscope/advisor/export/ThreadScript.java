@@ -39,6 +39,10 @@ public final class ThreadScript {
               same "$1" "$2" || { echo "Process $1 is no longer that of the audited job, so nothing was changed." >&2; exit 1; }
             }
 
+            # reset PID START OLD_CPUS. Threads that began after the binding inherited it, so undo covers them too.
+            reset() {
+              [ "$mode" = undo ] && [ "$2" != - ] && same "$1" "$2" && taskset -acp "$3" "$1" >/dev/null 2>&1
+            }
             # move PID START TID CPUS OLD_CPUS. A thread that has ended is passed over.
             move() {
               same "$1" "$2" && [ -d "/proc/$1/task/$3" ] || return 0
@@ -49,6 +53,15 @@ public final class ThreadScript {
             """;
 
     private static final String RUN = """
+            # A later audit rewrites this file with the new CPUs as the old ones, so a copy keeps the first.
+            if [ -f "$0" ] && [ -z "$2" ]; then
+              if [ "$mode" = bind ]; then
+                (set -C; cat "$0" >"$first") 2>/dev/null
+              elif [ -O "$first" ]; then
+                sh "$first" undo itself && rm "$first"
+                exit
+              fi
+            fi
             threads
             # Half a binding can be worse than none.
             if [ $failed = 1 ] && [ "$mode" = bind ]; then
@@ -75,7 +88,18 @@ public final class ThreadScript {
                         .mapToObj(Long::toString)
                         .findFirst()
                         .orElse("-");
-        return FUNCTIONS + "threads() {\n  :\n"
+        List<HostThread> mains =
+                threads.stream().filter(thread -> thread.role() == Role.MAIN).toList();
+        return FUNCTIONS + "first=\"$0.undo-"
+                + mains.stream()
+                        .limit(1)
+                        .map(main -> process.apply(main).replace(' ', '-'))
+                        .collect(Collectors.joining())
+                + "\"\nthreads() {\n  :\n"
+                + mains.stream()
+                        .filter(main -> !main.allowed().isEmpty())
+                        .map(main -> "  reset " + process.apply(main) + " " + main.allowed() + "\n")
+                        .collect(Collectors.joining())
                 + threads.stream()
                         .map(thread -> plan.cpusOf(thread)
                                 .map(cpus -> "  move " + process.apply(thread) + " " + thread.tid() + " " + cpus + " "
@@ -83,8 +107,7 @@ public final class ThreadScript {
                                         + thread.label())
                                 .orElse("  " + leftAlone(thread)))
                         .collect(Collectors.joining("\n", "", "\n}\n\n"))
-                + threads.stream()
-                        .filter(thread -> thread.role() == Role.MAIN)
+                + mains.stream()
                         .map(main -> "need " + process.apply(main) + "\n")
                         .collect(Collectors.joining())
                 + RUN;

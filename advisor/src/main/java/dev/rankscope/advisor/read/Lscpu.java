@@ -78,6 +78,13 @@ final class Lscpu {
                 IntStream.range(0, Math.min(names.size(), cells.size()))
                         .forEach(i -> row.put(names.get(i), cells.get(i)));
                 if (Ints.tryParse(row.getOrDefault("cpu", "")) == null) {
+                    if (stray.isEmpty()
+                            && cells.size() == width
+                            && Stream.of("core", "socket")
+                                    .allMatch(column ->
+                                            row.getOrDefault(column, "").matches("\\d++"))) {
+                        throw new Descriptions.BadLine(line, "names no CPU");
+                    }
                     // Another command's output may follow the table, but the table does not go on after it.
                     stray = stray.or(() -> Optional.of(line));
                 } else if (stray.isPresent()) {
@@ -89,6 +96,8 @@ final class Lscpu {
                 } else if (!Stream.of("core", "node", "socket")
                                 .allMatch(column -> row.getOrDefault(column, column.equals("core") ? "?" : "")
                                         .matches("\\d{0,9}|-"))
+                        || (row.getOrDefault("core", "").isEmpty()
+                                && row.getOrDefault("socket", "").matches("\\d++"))
                         || rows.size() == CpuSet.LIMIT) {
                     throw new Descriptions.BadLine(line, "is no row of numbers");
                 } else {
@@ -124,7 +133,8 @@ final class Lscpu {
             }
         }
         cores.values().forEach(host::core);
-        if (!cores.isEmpty() && rows.stream().noneMatch(row -> row.containsKey("node"))) {
+        if (!cores.isEmpty()
+                && rows.stream().allMatch(row -> row.getOrDefault("node", "").isEmpty())) {
             host.commands.add(Descriptions.LSCPU_WITHOUT_NODES);
         }
         return !cores.isEmpty();

@@ -51,8 +51,17 @@ final class ProcessTree {
     ProcessTree(KernelFiles files) {
         this.files = files;
         for (int pid : files.numbered("proc", "")) {
-            children.put(requireNonNullElse(Ints.tryParse(files.field("proc/" + pid + "/status", "PPid")), -1), pid);
+            children.put(parent(pid), pid);
         }
+    }
+
+    int parent(int pid) {
+        return requireNonNullElse(Ints.tryParse(files.field("proc/" + pid + "/status", "PPid")), -1);
+    }
+
+    /** A fork keeps its parent's command line, and a spawned process has its own. */
+    String command(int pid) {
+        return files.text("proc/" + pid + "/cmdline");
     }
 
     /** Returns the children by id, which is the order in which they were started. */

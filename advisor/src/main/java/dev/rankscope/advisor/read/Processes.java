@@ -40,6 +40,10 @@ public final class Processes {
             throw new InputException("There is no process " + pid + " in "
                     + tree.files.root().resolve("proc") + ". Check the id, and run in the job's own container.");
         }
+        String process = tree.files.field("proc/" + pid + "/status", "Tgid");
+        if (!process.isEmpty() && !process.equals(Integer.toString(pid))) {
+            throw new InputException(pid + " is a thread of process " + process + ". Give the id of the process.");
+        }
         host.named.put(pid, isTrainer);
         Trainers trainers = new Trainers(tree);
         host.named.forEach((named, told) -> {
@@ -47,6 +51,7 @@ public final class Processes {
                 trainers.found.add(named);
             } else {
                 trainers.below(named, host.named.size() > 1);
+                trainers.beside(named);
             }
         });
         host.threads.values().removeIf(thread -> host.starts.containsKey(thread.pid()));

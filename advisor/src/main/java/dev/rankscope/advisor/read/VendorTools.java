@@ -61,7 +61,7 @@ public final class VendorTools {
     }
 
     private static List<String> localityOf(MatchResult row) {
-        return Descriptions.words(row.group(3)).stream()
+        return Descriptions.words(row.group(3).replaceAll("(?<=\\d), (?=\\d)", ",")).stream()
                 .dropWhile(LINK.asMatchPredicate())
                 .toList();
     }
