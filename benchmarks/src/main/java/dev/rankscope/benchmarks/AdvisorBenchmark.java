@@ -29,31 +29,32 @@ import org.openjdk.jmh.annotations.Warmup;
 @Measurement(iterations = 3, time = 1)
 @Fork(1)
 public class AdvisorBenchmark {
-    private final Host host = host(512);
+    private final Host host = host(512).build();
     private final Host busy = busy();
 
     /** Each of 16 ranks has 500 threads, on CPUs that differ from thread to thread. */
     private static Host busy() {
-        return host(960)
-                .withThreads(IntStream.range(0, 8000)
-                        .mapToObj(i -> new HostThread(
-                                1000 + i / 500 * 500,
-                                1000 + i,
-                                i % 2 == 0 ? "python" : "pt_data_worker",
-                                i / 500,
-                                i / 500,
-                                CpuSet.parse(i % 960 + "-" + (i % 960 + 900))))
-                        .toList());
+        HostBuilder host = host(960);
+        IntStream.range(0, 8000)
+                .mapToObj(i -> new HostThread(
+                        1000 + i / 500 * 500,
+                        1000 + i,
+                        i % 2 == 0 ? "python" : "pt_data_worker",
+                        i / 500,
+                        i / 500,
+                        CpuSet.parse(i % 960 + "-" + (i % 960 + 900))))
+                .forEach(host::thread);
+        return host.build();
     }
 
-    private static Host host(int cores) {
+    private static HostBuilder host(int cores) {
         HostBuilder host = Host.builder();
         IntStream.range(0, cores)
                 .forEach(core ->
                         host.core(CpuSet.of(core, core + cores)).node(core * 8 / cores, CpuSet.of(core, core + cores)));
         IntStream.range(0, 16)
                 .forEach(index -> host.device(Device.of(index, Vendor.ASCEND).onNode(index / 2)));
-        return host.build();
+        return host;
     }
 
     @Benchmark
