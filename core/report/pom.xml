@@ -27,9 +27,19 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <!-- The version, for a page's header. -->
+        <directory>src/main/filtered</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
-        <!-- The webjar is not a module, so its script and licence go into our own jar. -->
+        <!-- Webjars are not modules, so their scripts and licences go into our own jar. -->
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
@@ -45,6 +55,28 @@
                   <version>5.3.1</version>
                   <includes>**/5.3.1/dist/echarts.min.js,**/5.3.1/LICENSE,**/5.3.1/NOTICE</includes>
                   <outputDirectory>${project.build.outputDirectory}/dev/rankscope/report/echarts</outputDirectory>
+                  <overWrite>true</overWrite>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>datatables.net</artifactId>
+                  <version>2.3.7</version>
+                  <includes>**/js/dataTables.min.js,**/License.txt</includes>
+                  <outputDirectory>${project.build.outputDirectory}/dev/rankscope/report/datatables</outputDirectory>
+                  <overWrite>true</overWrite>
+                  <fileMappers>
+                    <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                  </fileMappers>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.webjars.npm</groupId>
+                  <artifactId>jquery</artifactId>
+                  <version>3.7.1</version>
+                  <includes>**/dist/jquery.slim.min.js,**/3.7.1/LICENSE.txt</includes>
+                  <outputDirectory>${project.build.outputDirectory}/dev/rankscope/report/jquery</outputDirectory>
                   <overWrite>true</overWrite>
                   <fileMappers>
                     <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>

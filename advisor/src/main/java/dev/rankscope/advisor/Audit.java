@@ -2,11 +2,14 @@ package dev.rankscope.advisor;
 
 import dev.rankscope.advisor.audit.AuditRules;
 import dev.rankscope.advisor.audit.Remedies;
+import dev.rankscope.advisor.export.BindingHeadings;
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.Verdict;
 import dev.rankscope.core.internal.Text;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 
@@ -47,30 +50,39 @@ public final class Audit extends Result {
                         .findings(findings)
                         .warnings(plan.warnings())
                         .inputs(plan.inputs())
+                        .terms(plan.terms())
+                        .fact("Threads", Integer.toString(all.size()))
+                        .section(
+                                "Threads",
+                                "",
+                                EnumSet.range(FindingKind.UNBOUND, FindingKind.OVERLAPPING_RANKS)
+                                        .toArray(FindingKind[]::new))
                         .table(Table.of("threads", "Each thread's present and planned CPUs", all)
-                                .column("pid", HostThread::pid)
-                                .column("tid", HostThread::tid)
-                                .column("name", HostThread::name)
-                                .column("role", thread -> thread.role().toString())
+                                .column(BindingHeadings.PID, HostThread::pid)
+                                .column(BindingHeadings.TID, HostThread::tid)
+                                .column(BindingHeadings.NAME, HostThread::name)
                                 .column(
-                                        "device",
+                                        BindingHeadings.ROLE,
+                                        thread -> thread.role().toString())
+                                .column(
+                                        BindingHeadings.DEVICE,
                                         thread -> thread.device().stream()
                                                 .boxed()
                                                 .findFirst()
                                                 .orElse(null))
                                 .column(
-                                        "cpus",
+                                        BindingHeadings.CPUS,
                                         thread -> thread.allowed().isEmpty()
                                                 ? null
                                                 : thread.allowed().toString())
                                 .column(
-                                        "planned",
+                                        BindingHeadings.PLANNED,
                                         thread -> plan.cpusOf(thread)
                                                 .map(CpuSet::toString)
                                                 .orElse(null))
                                 .build())
                         .table(Table.of("script", "The script that moves the threads: bind.sh", script)
-                                .column("line", line -> line)
+                                .column(BindingHeadings.LINE, line -> line)
                                 .build()),
                 plan);
     }

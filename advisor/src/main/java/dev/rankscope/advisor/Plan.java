@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import dev.rankscope.advisor.audit.AuditRules;
+import dev.rankscope.advisor.export.BindingHeadings;
 import dev.rankscope.advisor.export.CoreMap;
 import dev.rankscope.advisor.export.LaunchLines;
 import dev.rankscope.advisor.export.ThreadScript;
@@ -21,6 +22,7 @@ import dev.rankscope.core.internal.Text;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -149,26 +151,33 @@ public final class Plan extends Result {
                 .findings(findings)
                 .warnings(planner.warnings)
                 .inputs(host.facts.files)
+                .fact("Host", host.toString())
+                .terms(Map.of("NUMA node", "A group of cores with the memory and devices that are nearest to them."))
+                .section(
+                        "The plan",
+                        "Each rank gets cores on its device's NUMA node, and its main thread gets one that nothing else uses.",
+                        FindingKind.TOO_FEW_CORES)
+                .chart(CoreMap.of(host, rows))
                 .table(Table.of("plan", "CPUs and memory by rank and role", rows)
                         .column(
-                                "rank",
+                                BindingHeadings.RANK,
                                 row -> row.rank() == null ? null : row.rank().rank())
                         .column(
-                                "device",
+                                BindingHeadings.DEVICE,
                                 row -> row.rank() == null
                                         ? null
                                         : row.rank().device().map(Device::index).orElse(null))
-                        .column("role", row -> row.role().toString())
-                        .column("cpus", row -> row.cpus().toString())
+                        .column(BindingHeadings.ROLE, row -> row.role().toString())
+                        .column(BindingHeadings.CPUS, row -> row.cpus().toString())
                         .column(
-                                "memoryNode",
+                                BindingHeadings.MEMORY,
                                 row -> row.rank() == null
                                                 || row.rank().memoryNode().isEmpty()
                                         ? null
                                         : row.rank().memoryNode().getAsInt())
                         .build())
-                .table(LaunchLines.table(planner.ranks))
-                .chart(CoreMap.of(host, rows));
+                .section("Applying it", "Use the line for your launcher.")
+                .table(LaunchLines.table(planner.ranks));
         return new Plan(findings.isEmpty() ? result : result.verdict(Verdict.PROBLEMS), host, planner);
     }
 }

@@ -108,7 +108,7 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
     private static List<Case> deviceTime() {
         Supplier<Path> detailed = () -> Inputs.kineto("kineto-detailed", Inputs.detailed());
         return List.of(
-                new Case("breakdown", "Kineto, 380 MB of JSON", detailed, "A typical one of 8 devices"),
+                new Case("breakdown", "Kineto, 380 MB of JSON", detailed, "Of 8 devices, a typical one"),
                 new Case("trace --steps 3-4", "The same", detailed, "A trace of ranks"));
     }
 
@@ -168,7 +168,7 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
                         "Break 380 MB of JSON down",
                         () -> Inputs.kineto("kineto-detailed", Inputs.detailed()),
                         "DeviceTime.of(Profile.open(input)).breakdown()",
-                        "A typical one of 8 devices"),
+                        "Of 8 devices, a typical one"),
                 shell(
                         "Segment 380 MB of JSON",
                         () -> Inputs.kineto("kineto-detailed", Inputs.detailed()),

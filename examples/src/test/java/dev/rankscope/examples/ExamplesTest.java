@@ -47,11 +47,11 @@ class ExamplesTest {
             folder.resolve("page.html").toString()
         });
         assertThat(Files.readString(folder.resolve("page.html")))
-                .contains("Rank 2 is slow", "<h2>Timeline</h2>", "main-core-shared");
+                .contains("Rank 2 is slow", "<h3>Timeline</h3>", "main-core-shared");
     }
 
     @Test
-    void aReportOfAThousandRanksStaysUnderTenMegabytes() throws IOException {
+    void aReportOfAThousandRanksStaysUnderFiveMegabytes() throws IOException {
         Profile profile = Cluster.of(8, 1, 128)
                 .steps(30)
                 .layers(2)
@@ -66,7 +66,7 @@ class ExamplesTest {
                         CommStats.of(profile).summarize(),
                         MicroBatches.in(profile).segment())
                 .writeHtml(folder.resolve("page.html"));
-        assertThat(Files.size(page)).isLessThan(10_000_000);
+        assertThat(Files.size(page)).isLessThan(5_000_000);
     }
 
     @ParameterizedTest

@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.internal.Text;
+import dev.rankscope.scheduling.view.ScheduleHeadings;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -77,10 +78,10 @@ public final class Priority implements QueueOrder {
                         "score",
                         "The score of job " + queue.job(job).id() + " is " + Text.number(score(queue, job)),
                         values.length)
-                .column("factor", i -> terms.get(i).factor.name())
-                .column("value", i -> values[i])
-                .column("weight", i -> terms.get(i).weight)
-                .column("contribution", i -> values[i] * terms.get(i).weight)
+                .column(ScheduleHeadings.FACTOR, i -> terms.get(i).factor.name())
+                .column(ScheduleHeadings.VALUE, i -> values[i])
+                .column(ScheduleHeadings.WEIGHT, i -> terms.get(i).weight)
+                .column(ScheduleHeadings.CONTRIBUTION, i -> values[i] * terms.get(i).weight)
                 .build();
     }
 

@@ -3,13 +3,13 @@ package dev.rankscope.scheduling;
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.ImmutableLongArray;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.internal.Text;
 import dev.rankscope.scheduling.engine.ClusterState;
 import dev.rankscope.scheduling.engine.Guarded;
 import dev.rankscope.scheduling.engine.QueueState;
 import dev.rankscope.scheduling.engine.Simulator;
 import dev.rankscope.scheduling.engine.Starts;
 import dev.rankscope.scheduling.engine.Workload;
-import dev.rankscope.scheduling.view.MetricText;
 import java.util.stream.IntStream;
 
 /** When each job ran under one policy. Times are seconds from the first submission. Immutable. */
@@ -73,7 +73,7 @@ public final class Schedule {
 
     @Override
     public String toString() {
-        return name() + ": mean wait " + MetricText.time(metrics().meanWait()) + ", longest "
-                + MetricText.time((double) metrics().maxWait());
+        return name() + ": mean wait " + Text.seconds(metrics().meanWait()) + ", longest "
+                + Text.seconds((double) metrics().maxWait());
     }
 }

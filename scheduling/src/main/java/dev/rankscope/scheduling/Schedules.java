@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Unit;
 import dev.rankscope.core.Verdict;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.scheduling.engine.Starts;
@@ -13,7 +14,9 @@ import dev.rankscope.scheduling.engine.Workload;
 import dev.rankscope.scheduling.view.Fidelity;
 import dev.rankscope.scheduling.view.MetricText;
 import dev.rankscope.scheduling.view.ScheduleCharts;
+import dev.rankscope.scheduling.view.ScheduleHeadings;
 import dev.rankscope.scheduling.view.ScheduleTables;
+import dev.rankscope.scheduling.view.ScheduleTerms;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -84,36 +87,47 @@ public final class Schedules extends Result {
         String others = shown.stream()
                 .filter(schedule -> schedule != best)
                 .limit(4)
-                .map(schedule -> schedule.name() + " "
-                        + MetricText.time(schedule.metrics().meanWait()))
+                .map(schedule -> Text.seconds(schedule.metrics().meanWait())
+                        + (schedule.name().equals(RECORDED.name()) ? " as recorded" : " under " + schedule.name()))
                 .collect(Collectors.joining(", "));
-        Builder result = builder(doubt.map(reason -> reason + " On the flat pool, ")
-                                .orElse("") + best.name() + " has a mean wait of "
-                        + MetricText.time(best.metrics().meanWait()) + (others.isEmpty() ? "" : ", against " + others)
-                        + ". Replayed " + Text.count(work.count(), "job") + " on a capacity of " + work.capacity + " "
-                        + log.unit() + ".")
+        Builder result = ScheduleTerms.result(
+                        doubt.map(reason -> reason + " On the flat pool, the").orElse("The") + " mean wait under "
+                                + best.name() + " is "
+                                + Text.seconds(best.metrics().meanWait())
+                                + (others.isEmpty() ? "" : ", against " + others)
+                                + ". Replayed " + Text.count(work.count(), "job") + " on a capacity of " + work.capacity
+                                + " "
+                                + log.unit() + ".",
+                        log.inputs(),
+                        work,
+                        log.unit())
                 .warnings(log.warnings())
                 .warnings(recorded.map(real -> Fidelity.overCapacity(real, log.unit()))
                         .orElse(List.of()))
-                .inputs(log.inputs())
+                .section("The policies side by side", "Each policy got the same jobs, with their real run times.")
                 .table(MetricText.addTo(
-                                Table.of("metrics", "Metrics by policy, in seconds", shown)
-                                        .column("policy", Starts::name),
+                                Table.of("metrics", "Metrics by policy", shown)
+                                        .column(ScheduleHeadings.POLICY, Starts::name),
                                 Starts::metrics)
-                        .column("jobsReplayed", schedule -> schedule.metrics().jobs())
                         .column(
-                                "jobsSkipped",
+                                ScheduleHeadings.REPLAYED,
+                                schedule -> schedule.metrics().jobs())
+                        .column(
+                                ScheduleHeadings.SKIPPED,
                                 schedule -> log.skipped().size()
                                         + work.count()
                                         - schedule.metrics().jobs())
                         .build())
-                .table(ScheduleTables.skipped(log.skipped()))
+                .chart(ScheduleCharts.sideBySide(shown, "Mean wait", Unit.SECONDS, Metrics::meanWait))
+                .chart(ScheduleCharts.sideBySide(
+                        shown, "Longest wait", Unit.SECONDS, metrics -> (double) metrics.maxWait()))
                 .table(ScheduleTables.byUser(work, shown))
-                .table(ScheduleTables.jobs(work, shown))
-                .chart(ScheduleCharts.sideBySide(shown, "Mean wait", "hours", metrics -> metrics.meanWait() / 3600))
-                .chart(ScheduleCharts.sideBySide(shown, "Longest wait", "hours", metrics -> metrics.maxWait() / 3600.0))
+                .section("Over time", "")
                 .chart(ScheduleCharts.utilisation(shown))
-                .chart(ScheduleCharts.queueLength(shown));
+                .chart(ScheduleCharts.queueLength(shown))
+                .section("Jobs", "")
+                .table(ScheduleTables.skipped(log.skipped()))
+                .table(ScheduleTables.jobs(work, shown));
         doubt.ifPresent(reason -> result.verdict(Verdict.INCONCLUSIVE));
         replayed.stream()
                 .sorted(Comparator.comparing(schedule -> schedule.starts != best))

@@ -10,6 +10,7 @@ import com.google.common.collect.Streams;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.Verdict;
+import dev.rankscope.core.internal.Text;
 import dev.rankscope.scheduling.engine.Starts;
 import dev.rankscope.scheduling.engine.Workload;
 import dev.rankscope.scheduling.slurm.Replays;
@@ -19,7 +20,9 @@ import dev.rankscope.scheduling.view.GroupWaits;
 import dev.rankscope.scheduling.view.MetricText;
 import dev.rankscope.scheduling.view.NodeGantt;
 import dev.rankscope.scheduling.view.ScheduleCharts;
+import dev.rankscope.scheduling.view.ScheduleHeadings;
 import dev.rankscope.scheduling.view.ScheduleTables;
+import dev.rankscope.scheduling.view.ScheduleTerms;
 import dev.rankscope.scheduling.view.SlurmText;
 import java.util.Comparator;
 import java.util.List;
@@ -79,35 +82,27 @@ public final class SlurmSchedules extends Result {
         List<Map.Entry<String, Long>> reasons = watch.reasons();
         OptionalLong real = work.jobs.get(job).recordedStart();
         return builder("Job " + jobId + " waits "
-                        + MetricText.time((double)
+                        + Text.seconds((double)
                                 reasons.stream().mapToLong(Map.Entry::getValue).sum()) + " in a typical replay"
                         + (real.isEmpty()
                                 ? ""
                                 : ", and really waited "
-                                        + MetricText.time((double) (real.getAsLong()
+                                        + Text.seconds((double) (real.getAsLong()
                                                 - work.jobs.get(job).submit())))
                         + "."
                         + (reasons.isEmpty()
                                 ? ""
                                 : " The main reason is " + reasons.get(0).getKey() + "."))
-                .table(Table.of("wait_reasons", "Why job " + jobId + " waits, in seconds", reasons)
-                        .column("reason", Map.Entry::getKey)
-                        .column("seconds", Map.Entry::getValue)
+                .table(Table.of("wait_reasons", "Why job " + jobId + " waits", reasons)
+                        .column(ScheduleHeadings.REASON, Map.Entry::getKey)
+                        .column(ScheduleHeadings.TIME, Map.Entry::getValue)
                         .build())
                 .inputs(inputs())
                 .build();
     }
 
-    static SlurmSchedules of(
-            SlurmReplay.Prepared log,
-            Replays present,
-            Optional<Replays> whatIf,
-            List<Replays> policies,
-            long ganttUntil) {
-        Optional<Starts> recorded = log.recorded(log.counts());
-        List<Replays> replayed = Streams.concat(Stream.of(present), whatIf.stream(), policies.stream())
-                .toList();
-        List<Row> rows = Stream.concat(
+    private static List<Row> rows(SlurmReplay.Prepared log, Optional<Starts> recorded, List<Replays> replayed) {
+        return Stream.concat(
                         recorded.stream()
                                 .map(real -> new Row(
                                         real.name(),
@@ -129,6 +124,18 @@ public final class SlurmSchedules extends Result {
                                         each.spread(Metrics::meanWait),
                                         each.stillWaiting.mean())))
                 .toList();
+    }
+
+    static SlurmSchedules of(
+            SlurmReplay.Prepared log,
+            Replays present,
+            Optional<Replays> whatIf,
+            List<Replays> policies,
+            long ganttUntil) {
+        Optional<Starts> recorded = log.recorded(log.counts());
+        List<Replays> replayed = Streams.concat(Stream.of(present), whatIf.stream(), policies.stream())
+                .toList();
+        List<Row> rows = rows(log, recorded, replayed);
         List<Starts> typical = Stream.concat(
                         recorded.stream(), replayed.stream().map(Replays::typical))
                 .toList();
@@ -139,45 +146,55 @@ public final class SlurmSchedules extends Result {
         Optional<String> doubt = SlurmText.doubt(recorded, present);
         Workload work = present.model.work;
 
-        Builder result = builder(doubt.map(reason -> reason + " ").orElse("")
-                        + whatIf.map(changed -> SlurmText.change(present, changed) + " ")
-                                .orElse("")
-                        + SlurmText.present(present, recorded.filter(any -> doubt.isEmpty()))
-                        + policies.stream()
-                                .map(policy -> " " + policy.name + " has "
-                                        + MetricText.time(policy.metrics().meanWait()) + "."
-                                        + SlurmText.backlog(present, policy))
-                                .collect(Collectors.joining()))
+        Builder result = ScheduleTerms.result(
+                        doubt.map(reason -> reason + " ").orElse("")
+                                + whatIf.map(changed -> SlurmText.change(present, changed) + " ")
+                                        .orElse("")
+                                + SlurmText.present(present, recorded.filter(any -> doubt.isEmpty()))
+                                + policies.stream()
+                                        .map(policy -> " Under " + policy.name + " they wait "
+                                                + Text.seconds(policy.metrics().meanWait()) + "."
+                                                + SlurmText.backlog(present, policy))
+                                        .collect(Collectors.joining()),
+                        log.inputs(),
+                        work,
+                        present.model.unit)
                 .warnings(log.warnings())
                 .warnings(
                         recorded.isPresent()
                                 ? List.of()
                                 : List.of(
                                         "The log has no start times, so the replay could not be checked against what really happened."))
-                .inputs(log.inputs())
+                .section(
+                        "Waits",
+                        "The replay is run several times, with the scheduler's timers shifted, to tell a difference from chance.")
                 .table(MetricText.addTo(
-                                Table.of("metrics", "Metrics in seconds, each the mean of its replays", rows)
-                                        .column("policy", Row::name),
+                                Table.of("metrics", "Metrics, each the mean of its replays", rows)
+                                        .column(ScheduleHeadings.POLICY, Row::name),
                                 Row::metrics)
-                        .column("meanWaitLowest", row -> row.meanWait.lowest())
-                        .column("meanWaitHighest", row -> row.meanWait.highest())
-                        .column("jobsReplayed", row -> row.metrics.jobs())
-                        .column("jobsSkipped", row -> log.jobs().skipped.size())
-                        .column("stillWaiting", Row::stillWaiting)
+                        .column(ScheduleHeadings.LOWEST_MEAN, row -> row.meanWait.lowest())
+                        .column(ScheduleHeadings.HIGHEST_MEAN, row -> row.meanWait.highest())
+                        .column(ScheduleHeadings.REPLAYED, row -> row.metrics.jobs())
+                        .column(
+                                ScheduleHeadings.SKIPPED,
+                                row -> log.jobs().skipped.size())
+                        .column(ScheduleHeadings.STILL_WAITING, Row::stillWaiting)
                         .build())
                 .table(GroupWaits.table(ImmutableList.sortedCopyOf(Comparator.comparing(GroupWaits.Row::by), groups)))
-                .table(ScheduleTables.skipped(log.jobs().skipped))
-                .table(ScheduleTables.jobs(work, typical))
+                .section("Over time", "Each line is a typical replay, or the record.")
                 .chart(ScheduleCharts.utilisation(typical))
-                .chart(ScheduleCharts.queueLength(typical));
+                .chart(ScheduleCharts.queueLength(typical))
+                .section("Jobs", "")
+                .table(ScheduleTables.skipped(log.jobs().skipped))
+                .table(ScheduleTables.jobs(work, typical));
         whatIf.ifPresent(changed -> result.inputs(changed.model.config.settings.files())
                 .warnings(Unmodelled.inChange(present.model.config, changed.model.config).stream()
                         .map(warning -> "What-if: " + warning)
                         .toList()));
         replayed.stream()
                 .limit(2)
-                .forEach(each ->
-                        result.chart(NodeGantt.of(each.typical(), each.model.layout, each.typicalNodes, ganttUntil)));
+                .forEach(each -> result.chart(NodeGantt.of(
+                        each.typical(), each.model.layout, each.typicalNodes, ganttUntil, each.model.unit)));
         doubt.ifPresent(reason -> result.verdict(Verdict.INCONCLUSIVE));
         return new SlurmSchedules(result, rows, present);
     }

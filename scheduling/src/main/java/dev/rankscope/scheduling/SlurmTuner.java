@@ -18,6 +18,8 @@ import dev.rankscope.scheduling.tune.GeneticSearch;
 import dev.rankscope.scheduling.view.GroupWaits;
 import dev.rankscope.scheduling.view.MetricText;
 import dev.rankscope.scheduling.view.ScheduleCharts;
+import dev.rankscope.scheduling.view.ScheduleHeadings;
+import dev.rankscope.scheduling.view.ScheduleTerms;
 import dev.rankscope.scheduling.view.SlurmText;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -213,40 +215,57 @@ public final class SlurmTuner {
                         weights.entrySet().stream().map(weight -> weight.getKey() + "=" + weight.getValue()))
                 .toList();
         DoubleFunction<String> worded =
-                value -> goal.name().matches(".*(?:wait|response)") ? MetricText.time(value) : Text.number(value);
+                value -> goal.name().matches(".*(?:wait|response)") ? Text.seconds(value) : Text.number(value);
         String figures = "on the unseen half, the " + goal.name() + " is " + worded.apply(is.mean()) + " against "
                 + worded.apply(was.mean()) + ".";
-        Result.Builder result = Result.builder(doubt.map(reason -> reason + " ").orElse("")
-                        + (better
-                                ? "Other weights do " + Text.percent(1 - is.mean() / was.mean()) + " better: " + figures
-                                        + SlurmText.worse(present, after) + " The lines for slurm.conf are: "
-                                        + String.join(" ", lines)
-                                : "Keep the present weights. The best that were found "
-                                        + (!withinLimit
-                                                ? "break the limit on the longest wait"
-                                                : is.differsFrom(was) ? "do worse" : "differ by no more than chance")
-                                        + ": " + figures))
+        Result.Builder result = ScheduleTerms.result(
+                        doubt.map(reason -> reason + " ").orElse("")
+                                + (better
+                                        ? "Other weights do " + Text.percent(1 - is.mean() / was.mean()) + " better: "
+                                                + figures
+                                                + SlurmText.worse(present, after) + " The lines for slurm.conf are: "
+                                                + String.join(" ", lines)
+                                        : "Keep the present weights. The best that were found "
+                                                + (!withinLimit
+                                                        ? "break the limit on the longest wait"
+                                                        : is.differsFrom(was)
+                                                                ? "do worse"
+                                                                : "differ by no more than chance")
+                                                + ": " + figures),
+                        log.inputs(),
+                        log.model().work,
+                        log.model().unit)
                 .warnings(log.warnings())
-                .inputs(log.inputs())
+                .section(
+                        "The weights that were found against the present ones",
+                        "Only the unseen half says how the weights would do on new jobs.")
                 .table(MetricText.addTo(
-                                Table.of("tuning", "Metrics on each half of the log, in seconds", rows)
-                                        .column("policy", Row::policy)
-                                        .column("part", Row::part),
+                                Table.of("tuning", "Metrics on each half of the log", rows)
+                                        .column(ScheduleHeadings.POLICY, Row::policy)
+                                        .column(ScheduleHeadings.PART, Row::part),
                                 Row::metrics)
                         .build())
                 .table(Table.of(
                                 "weights",
                                 "The weights of slurm.conf",
                                 tuned.weights().entrySet().asList())
-                        .column("factor", Map.Entry::getKey)
-                        .column("present", weight -> replay.cluster.weights().get(weight.getKey()))
-                        .column("weight", Map.Entry::getValue)
+                        .column(ScheduleHeadings.FACTOR, Map.Entry::getKey)
+                        .column(
+                                ScheduleHeadings.PRESENT,
+                                weight -> replay.cluster.weights().get(weight.getKey()))
+                        .column(ScheduleHeadings.WEIGHT, Map.Entry::getValue)
                         .build())
                 .table(GroupWaits.table(Stream.of(present, after)
                         .flatMap(each -> GroupWaits.of(each.all).stream())
                         .sorted(Comparator.comparing(GroupWaits.Row::by))
                         .toList()))
                 .chart(ScheduleCharts.queueLength(List.of(present.typical(), after.typical())));
+        if (better) {
+            result.section("What to change", "Put these lines into slurm.conf, and run scontrol reconfigure.")
+                    .table(Table.of("slurm_conf", "Lines for slurm.conf", lines)
+                            .column(ScheduleHeadings.LINE, line -> line)
+                            .build());
+        }
         doubt.ifPresent(reason -> result.verdict(Verdict.INCONCLUSIVE));
         return new SlurmTuning(result, tuned, String.join("\n", lines) + "\n", better);
     }

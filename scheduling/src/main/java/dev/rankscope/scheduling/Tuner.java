@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Unit;
 import dev.rankscope.core.Verdict;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Threading;
@@ -18,6 +19,8 @@ import dev.rankscope.scheduling.tune.WeightSearch;
 import dev.rankscope.scheduling.view.Fidelity;
 import dev.rankscope.scheduling.view.MetricText;
 import dev.rankscope.scheduling.view.ScheduleCharts;
+import dev.rankscope.scheduling.view.ScheduleHeadings;
+import dev.rankscope.scheduling.view.ScheduleTerms;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -117,31 +120,43 @@ public final class Tuner {
         ImmutableMap.of("train", train, "test", test)
                 .forEach((part, half) -> Fidelity.recorded(half, half.recordedStarts(), half.count())
                         .ifPresent(real -> rows.add(new Row(real.name(), part, real.metrics()))));
-        Result.Builder result = Result.builder(summary)
+        Result.Builder result = ScheduleTerms.result(summary, prepared.inputs(), all, prepared.unit())
                 .warnings(recorded.map(real -> Fidelity.overCapacity(real, prepared.unit()))
                         .orElse(List.of()));
         doubt.ifPresent(reason -> result.verdict(Verdict.INCONCLUSIVE));
         return new Tuning(
                 result.warnings(prepared.warnings())
-                        .inputs(prepared.inputs())
+                        .section(
+                                "The tuned policy against EASY",
+                                "Only the unseen half says how the weights would do on new jobs.")
                         .table(MetricText.addTo(
-                                        Table.of("tuning", "Metrics on each half of the log, in seconds", rows)
-                                                .column("policy", Row::policy)
-                                                .column("part", Row::part),
+                                        Table.of("tuning", "Metrics on each half of the log", rows)
+                                                .column(ScheduleHeadings.POLICY, Row::policy)
+                                                .column(ScheduleHeadings.PART, Row::part),
                                         Row::metrics)
                                 .build())
+                        .chart(ScheduleCharts.sideBySide(
+                                unseen,
+                                Text.capitalised(goal.name()) + " on the unseen half",
+                                Unit.NONE,
+                                goal.metric()))
+                        .chart(ScheduleCharts.utilisation(unseen))
+                        .chart(ScheduleCharts.queueLength(unseen))
+                        .chart(ScheduleCharts.gantt(unseen.get(better ? 1 : 0), Long.MAX_VALUE, prepared.unit()))
+                        .section(
+                                "The weights",
+                                "A job's priority is the sum of its factors, each times its weight. Jobs that have waited over "
+                                        + Text.seconds((double) search.guard(genes)) + " go before all others.")
                         .table(Table.of(
                                         "weights",
-                                        "Under EASY; jobs that have waited over " + search.guard(genes) + " s go first",
+                                        "The weights of the tuned policy",
                                         WeightSearch.priority(genes)
                                                 .weights()
                                                 .entrySet()
                                                 .asList())
-                                .column("factor", Map.Entry::getKey)
-                                .column("weight", Map.Entry::getValue)
-                                .build())
-                        .chart(ScheduleCharts.sideBySide(unseen, "The unseen half", goal.name(), goal.metric()))
-                        .chart(ScheduleCharts.queueLength(unseen)),
+                                .column(ScheduleHeadings.FACTOR, Map.Entry::getKey)
+                                .column(ScheduleHeadings.WEIGHT, Map.Entry::getValue)
+                                .build()),
                 policy,
                 new Tuning.Weights(WeightSearch.priority(genes).weights(), Duration.ofSeconds(search.guard(genes))),
                 tuned,
@@ -158,8 +173,8 @@ public final class Tuner {
                         : "The tuned policy is no better than EASY"
                                 + (withinLimit ? "" : ", as it breaks the limit on the longest wait"))
                 + ". On the unseen half it has a " + goal.name() + " of " + Text.number(after) + " against EASY's "
-                + Text.number(before) + ", and a longest wait of " + MetricText.time((double) tuned.maxWait())
-                + " against " + MetricText.time((double) easy.maxWait()) + "."
+                + Text.number(before) + ", and a longest wait of " + Text.seconds((double) tuned.maxWait())
+                + " against " + Text.seconds((double) easy.maxWait()) + "."
                 + (tuned.utilisation() < easy.utilisation() - NOTABLE_UTILISATION
                         ? " Utilisation falls from " + Text.percent(easy.utilisation()) + " to "
                                 + Text.percent(tuned.utilisation()) + "."

@@ -183,7 +183,7 @@ class ReplayTest {
         assertThat(schedules.warnings())
                 .containsExactly("Skipped 2 jobs (larger than the machine: 1, no run time: 1).");
         assertThat(((Chart.Blocks) schedules.charts().get(4)).blocks())
-                .containsExactly(new Chart.Block("fits", "jobs", 0, 1, 0, 1));
+                .containsExactly(new Chart.Block("fits", "jobs", "1 processor, waited 0 s", 0, 3600, 0, 1));
         assertThatThrownBy(() -> Replay.of(JobLog.of(List.of())).capacity(1).run(Policy.easy()))
                 .isInstanceOf(InputException.class);
     }

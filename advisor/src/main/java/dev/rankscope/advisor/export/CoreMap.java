@@ -8,6 +8,7 @@ import dev.rankscope.advisor.Host;
 import dev.rankscope.advisor.RankBinding;
 import dev.rankscope.advisor.Role;
 import dev.rankscope.core.Chart;
+import dev.rankscope.core.Unit;
 import dev.rankscope.core.internal.Ids;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,13 +42,20 @@ public final class CoreMap {
             blocks.add(new Chart.Block(
                     core.toString(),
                     row == null ? "not this job's" : row.role.toString(),
+                    "CPUs " + core + (row == null || row.rank == null ? "" : ", local rank " + row.rank.rank()),
                     position,
                     position + 1,
                     node + 0.3,
                     0.65));
             if (row != null && row.rank != null) {
                 blocks.add(new Chart.Block(
-                        "r" + row.rank.rank(), row.role.toString(), position, position + 1, node + 0.05, 0.25));
+                        "r" + row.rank.rank(),
+                        row.role.toString(),
+                        "local rank " + row.rank.rank(),
+                        position,
+                        position + 1,
+                        node + 0.05,
+                        0.25));
             }
         }
         return new Chart.Blocks(
@@ -56,6 +64,7 @@ public final class CoreMap {
                         "Each block is a physical core with its CPUs, coloured by role, under the rank that it serves.",
                         "core within the node",
                         "NUMA node"),
+                Unit.NONE,
                 nodes.toList(),
                 ImmutableList.copyOf(blocks));
     }

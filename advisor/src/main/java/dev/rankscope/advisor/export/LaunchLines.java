@@ -125,8 +125,10 @@ public final class LaunchLines {
                 .flatMap(form -> of(ranks, form).lines().map(line -> Map.entry(form, line)))
                 .toList();
         return Table.of("launch", "Binding at launch", lines)
-                .column("form", line -> Ascii.toLowerCase(line.getKey().name()).replace('_', '-'))
-                .column("line", Map.Entry::getValue)
+                .column(
+                        BindingHeadings.FORM,
+                        line -> Ascii.toLowerCase(line.getKey().name()).replace('_', '-'))
+                .column(BindingHeadings.LINE, Map.Entry::getValue)
                 .build();
     }
 

@@ -33,6 +33,9 @@ public record Finding(
     /** The detail that holds what fixing this and all other findings saves, in nanoseconds per step. */
     public static final String SAVED_TOGETHER = "savedTogetherNsPerStep";
 
+    /** Share of the joint saving. A figure below it reads as "harmless", when the fault is only hidden by another. */
+    private static final double MASKED_SHARE = 0.02;
+
     /** Replaces control characters, so that a name from a file cannot start a line of its own. */
     public Finding {
         kind = Text.line(kind);
@@ -82,10 +85,16 @@ public record Finding(
 
     /** Returns a sentence on what fixing it saves: alone, and together with the other findings if there are any. */
     public Optional<String> savingText() {
-        return savedPerStep.map(saved -> "Fixing it saves " + Text.duration(saved.toNanos()) + " per step"
-                + (details.get(SAVED_TOGETHER) instanceof Long together
-                        ? " alone, and " + Text.duration(together) + " together with the others."
-                        : "."));
+        return savedPerStep.map(Duration::toNanos).map(alone -> {
+            if (!(details.get(SAVED_TOGETHER) instanceof Long together)) {
+                return "Fixing it saves " + Text.duration(alone) + " per step.";
+            }
+            return alone < MASKED_SHARE * together
+                    ? "Fixing it together with the others saves " + Text.duration(together)
+                            + " per step. Fixing it alone gains next to nothing, since the job would still wait for them."
+                    : "Fixing it saves " + Text.duration(alone) + " per step alone, and " + Text.duration(together)
+                            + " together with the others.";
+        });
     }
 
     /** Returns the summary, the saving, the evidence and the remedy, a line each. */

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -39,6 +40,10 @@ public class Result {
     private final ImmutableList<String> warnings;
     private final ImmutableSet<String> declaredKinds;
     private final ImmutableSet<Path> inputs;
+    private final ImmutableList<Section> sections;
+    private final ImmutableMap<String, String> facts;
+    private final ImmutableMap<String, String> terms;
+    private final boolean background;
 
     /** Takes the builder's present content. */
     protected Result(Builder content) {
@@ -46,7 +51,11 @@ public class Result {
         summary = content.summary;
         findings = ImmutableList.copyOf(content.findings);
         tables = ImmutableList.copyOf(content.tables.values());
-        charts = ImmutableList.copyOf(content.charts);
+        sections = content.sections.build();
+        charts = sections.stream().flatMap(section -> section.charts().stream()).collect(toImmutableList());
+        facts = ImmutableMap.copyOf(content.facts);
+        terms = ImmutableMap.copyOf(content.terms);
+        background = content.background;
         warnings = ImmutableList.copyOf(content.warnings);
         declaredKinds = ImmutableSet.copyOf(content.kinds);
         inputs = ImmutableSet.copyOf(content.inputs);
@@ -62,7 +71,7 @@ public class Result {
         return verdict;
     }
 
-    /** Returns the conclusion; a combined result has a line for each part. */
+    /** Returns the conclusion. A combined result has a line for each part that is not just {@linkplain Builder#background background}. */
     public final String summary() {
         return summary;
     }
@@ -117,6 +126,21 @@ public class Result {
         return charts;
     }
 
+    /** Returns the charts and tables, grouped by the question that they answer. */
+    public final ImmutableList<Section> sections() {
+        return sections;
+    }
+
+    /** Returns what was analysed, by label: the source, and such facts as its ranks and steps. */
+    public final ImmutableMap<String, String> facts() {
+        return facts;
+    }
+
+    /** Returns the meanings of the terms that this result may use. A report explains those that it does use. */
+    public final ImmutableMap<String, String> terms() {
+        return terms;
+    }
+
     /** Returns every loss, repair and inference behind this result. */
     public final ImmutableList<String> warnings() {
         return warnings;
@@ -132,7 +156,8 @@ public class Result {
      * warnings and tables appear once, and so does a heavy stage of one profile; a different table whose name is taken gets a suffix such as {@code _2}.
      */
     public final Result and(Result other) {
-        Builder both = new Builder(summary + "\n" + other.summary);
+        Builder both = new Builder(
+                background == other.background ? summary + "\n" + other.summary : background ? other.summary : summary);
         Stream.concat(verdict.stream(), other.verdict.stream())
                 .max(Comparator.naturalOrder())
                 .ifPresent(both::verdict);
@@ -143,9 +168,15 @@ public class Result {
         for (Result part : List.of(this, other)) {
             both.warnings(part.warnings).inputs(part.inputs);
             both.kinds.addAll(part.declaredKinds);
-            part.tables.forEach(both::table);
-            part.charts.forEach(both::chart);
+            part.facts.forEach(both::fact);
+            both.terms(part.terms);
+            part.sections.forEach(section -> {
+                both.sections.start(section.title(), section.text(), section.supports(), section.background());
+                section.tables().forEach(both::table);
+                section.charts().forEach(both::chart);
+            });
         }
+        both.background = background && other.background;
         return both.build();
     }
 
@@ -184,7 +215,10 @@ public class Result {
         private final String summary;
         private final List<Finding> findings = new ArrayList<>();
         private final Map<String, Table> tables = new LinkedHashMap<>();
-        private final List<Chart> charts = new ArrayList<>();
+        private final SectionList sections = new SectionList();
+        private final Map<String, String> facts = new LinkedHashMap<>();
+        private final Map<String, String> terms = new LinkedHashMap<>();
+        private boolean background;
         private final Set<String> warnings = new LinkedHashSet<>();
         private final Set<String> kinds = new LinkedHashSet<>();
         private final Set<Path> inputs = new LinkedHashSet<>();
@@ -223,6 +257,45 @@ public class Result {
             return this;
         }
 
+        /**
+         * Says that the result only describes, in words that could be taken for a verdict. Beside any other result its
+         * summary is left out, and its sections come last. Call it before adding any.
+         */
+        @CanIgnoreReturnValue
+        public Builder background() {
+            background = true;
+            return this;
+        }
+
+        /** States a fact about what was analysed, such as its number of ranks. Different values of one label are all kept. */
+        @CanIgnoreReturnValue
+        public Builder fact(String label, String value) {
+            facts.merge(
+                    label,
+                    Text.line(value),
+                    (was, is) -> List.of(was.split("; ", -1)).contains(is) ? was : was + "; " + is);
+            return this;
+        }
+
+        /** Explains terms, each with a sentence. */
+        @CanIgnoreReturnValue
+        public Builder terms(Map<String, String> meanings) {
+            terms.putAll(meanings);
+            return this;
+        }
+
+        /**
+         * Starts a section, which takes the tables and charts that are added next.
+         *
+         * @param text how to read them
+         * @param supports the kinds of finding that they are evidence for
+         */
+        @CanIgnoreReturnValue
+        public Builder section(String title, String text, FindingKind... supports) {
+            sections.start(title, text, Lists.transform(List.of(supports), FindingKind::toString), background);
+            return this;
+        }
+
         /** Adds a table, unless an equal one is there. */
         @CanIgnoreReturnValue
         public Builder table(Table table) {
@@ -230,14 +303,16 @@ public class Result {
             for (int copy = 2; tables.containsKey(named.name()) && !named.equals(tables.get(named.name())); copy++) {
                 named = table.renamed(table.name() + "_" + copy);
             }
-            tables.put(named.name(), named);
+            if (tables.putIfAbsent(named.name(), named) == null) {
+                sections.add(named);
+            }
             return this;
         }
 
         /** Adds a chart. */
         @CanIgnoreReturnValue
         public Builder chart(Chart chart) {
-            charts.add(chart);
+            sections.add(chart);
             return this;
         }
 

@@ -6,10 +6,13 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.rankscope.core.internal.SummaryColumn;
+import dev.rankscope.core.internal.TableText;
 import dev.rankscope.core.internal.Text;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
@@ -32,15 +35,18 @@ public final class Table {
     private final int size;
     private final ImmutableList<Column> columns;
 
-    private record Column(String name, boolean nanoseconds, Cell<Integer> cell) {}
+    private final Optional<String> measure;
 
-    private Table(String name, String title, int size, ImmutableList<Column> columns) {
+    private record Column(Heading heading, Cell<Integer> cell) {}
+
+    private Table(String name, String title, int size, ImmutableList<Column> columns, Optional<String> measure) {
         checkArgument(
                 name.matches("\\w+"), "A table's name becomes a file name, so use letters, digits and _: %s", name);
         this.name = name;
         this.title = title;
         this.size = size;
         this.columns = columns;
+        this.measure = measure;
     }
 
     /** Starts a table with a row for each item. */
@@ -71,7 +77,17 @@ public final class Table {
 
     /** Returns the column names, in order. */
     public ImmutableList<String> columns() {
-        return columns.stream().map(Column::name).collect(toImmutableList());
+        return columns.stream().map(column -> column.heading.key()).collect(toImmutableList());
+    }
+
+    /** Returns each column's label, unit and definition, in order. */
+    public ImmutableList<Heading> headings() {
+        return columns.stream().map(Column::heading).collect(toImmutableList());
+    }
+
+    /** Returns the column in which the rows that matter most have the largest values; empty if they come first anyway. */
+    public Optional<String> measure() {
+        return measure;
     }
 
     /** Returns one cell, both positions counting from 0. */
@@ -80,13 +96,9 @@ public final class Table {
         return value instanceof Double real && !Double.isFinite(real) ? null : value;
     }
 
-    /** Returns one cell as a reader sees it: rounded, and with a unit if it is a duration. */
+    /** Returns one cell as a reader sees it: rounded, and with its unit. */
     public String display(int row, int column) {
-        Object value = cell(row, column);
-        if (value instanceof Number number && columns.get(column).nanoseconds()) {
-            return Text.duration(number.longValue());
-        }
-        return value instanceof Double real ? Text.number(real) : Objects.toString(value, "");
+        return columns.get(column).heading.unit().format(cell(row, column));
     }
 
     /** Returns one row, counting from 0. */
@@ -117,12 +129,12 @@ public final class Table {
     /** Returns the first rows. */
     public Table head(int rows) {
         checkArgument(rows >= 0, "rows must not be negative: %s", rows);
-        return new Table(name, title, Math.min(rows, size), columns);
+        return new Table(name, title, Math.min(rows, size), columns, measure);
     }
 
     /** Returns the table as aligned text, with its head and tail where it has more than {@code maxRows}. */
     public String toText(int maxRows) {
-        return TableText.of(this, maxRows);
+        return TableText.of(this, name + ": " + title, columns(), maxRows);
     }
 
     /** Returns the table as aligned text of at most twelve rows. */
@@ -148,11 +160,12 @@ public final class Table {
     }
 
     Table renamed(String newName) {
-        return new Table(newName, title, size, columns);
+        return new Table(newName, title, size, columns, measure);
     }
 
     private int indexOf(String column) {
-        int index = Iterables.indexOf(columns, candidate -> candidate.name().equals(column));
+        int index =
+                Iterables.indexOf(columns, candidate -> candidate.heading.key().equals(column));
         if (index < 0) {
             throw new IllegalArgumentException("Table " + name + " has no column " + column + "; it has " + columns());
         }
@@ -184,11 +197,10 @@ public final class Table {
                 title,
                 rows.length,
                 columns.stream()
-                        .map(column -> new Column(
-                                column.name(),
-                                column.nanoseconds(),
-                                row -> column.cell().of(rows[row])))
-                        .collect(toImmutableList()));
+                        .map(column ->
+                                new Column(column.heading, row -> column.cell().of(rows[row])))
+                        .collect(toImmutableList()),
+                Optional.empty());
     }
 
     /** One row, whose cells are read by column name. */
@@ -259,6 +271,7 @@ public final class Table {
         private final int size;
         private final IntFunction<T> items;
         private final ImmutableList.Builder<Column> columns = ImmutableList.builder();
+        private Optional<String> measure = Optional.empty();
 
         private Builder(String name, String title, int size, IntFunction<T> items) {
             this.name = name;
@@ -267,37 +280,46 @@ public final class Table {
             this.items = items;
         }
 
-        /** Adds a column. */
+        /** Adds a column with a label, a unit and a definition. */
+        @CanIgnoreReturnValue
+        public Builder<T> column(Heading heading, Cell<T> cell) {
+            columns.add(new Column(heading, row -> cell.of(items.apply(row))));
+            return this;
+        }
+
+        /** Adds a column whose key is its label. */
         @CanIgnoreReturnValue
         public Builder<T> column(String column, Cell<T> cell) {
-            columns.add(new Column(column, false, row -> cell.of(items.apply(row))));
-            return this;
+            return column(new Heading(column, Unit.NONE, column, ""), cell);
         }
 
         /** Adds a column of nanoseconds, which readers see with a fitting unit. */
         @CanIgnoreReturnValue
         public Builder<T> duration(String column, Cell<T> cell) {
-            columns.add(new Column(column, true, row -> cell.of(items.apply(row))));
-            return this;
+            return column(new Heading(column, Unit.NANOSECONDS, column, ""), cell);
         }
 
         /** Adds the nine columns of a summary of durations, from {@code count} to {@code sumNs}. */
         @CanIgnoreReturnValue
         public Builder<T> summary(Function<T, Summary> of) {
-            return column("count", row -> of.apply(row).count())
-                    .duration("meanNs", row -> of.apply(row).mean())
-                    .duration("stdNs", row -> of.apply(row).deviation())
-                    .duration("minNs", row -> of.apply(row).min())
-                    .duration("q1Ns", row -> of.apply(row).q1())
-                    .duration("medianNs", row -> of.apply(row).median())
-                    .duration("q3Ns", row -> of.apply(row).q3())
-                    .duration("maxNs", row -> of.apply(row).max())
-                    .duration("sumNs", row -> of.apply(row).sum());
+            for (SummaryColumn part : SummaryColumn.values()) {
+                column(part.heading(), row -> part.of(of.apply(row)));
+            }
+            return this;
+        }
+
+        /** Makes reports show the rows with the largest values in a column first. CSV and JSON keep the order. */
+        @CanIgnoreReturnValue
+        public Builder<T> largestFirst(String column) {
+            measure = Optional.of(column);
+            return this;
         }
 
         /** Returns the table. */
         public Table build() {
-            return new Table(name, title, size, columns.build());
+            Table table = new Table(name, title, size, columns.build(), measure);
+            measure.ifPresent(table::indexOf);
+            return table;
         }
     }
 }

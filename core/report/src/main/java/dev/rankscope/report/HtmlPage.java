@@ -1,64 +1,98 @@
 package dev.rankscope.report;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
-import com.google.common.collect.ContiguousSet;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import com.google.common.html.HtmlEscapers;
 import com.samskivert.mustache.Mustache;
 import com.samskivert.mustache.MustacheException;
+import dev.rankscope.core.Chart;
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Result;
+import dev.rankscope.core.Section;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Unit;
 import dev.rankscope.core.Verdict;
 import dev.rankscope.core.internal.Text;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.StringReader;
 import java.io.Writer;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Writes a result as one page that needs no network, by filling in {@code report.mustache}. */
 final class HtmlPage {
-    private static final int MOST_ROWS = 1_100;
-    private static final int MOST_ITEMS = 200;
-    private static final int OPEN_ROWS = 16;
-    private static final int OPEN_WARNINGS = 5;
-    private static final int LONGEST_CELL = 300;
+    /** Characters for charts and tables. With its scripts and words, a page then stays under 5 MB, which mail takes. */
+    private static final int DATA_ROOM = 2_700_000;
 
-    private HtmlPage() {}
+    private static final int LEAST_TABLE_ROOM = 300_000;
+    private static final int MOST_WARNINGS = 50;
+    private static final int OPEN_WARNINGS = 5;
+    private static final int OPEN_ROWS = 8;
+
+    /** The rows of a table in which terms are looked for, such as the names of policies. */
+    private static final int GLOSSED_ROWS = 20;
+
+    private final Result result;
+    private final RankRoles roles;
+    private final Glossary glossary;
+    private final IdentityHashMap<Chart, Map<String, Object>> charts = new IdentityHashMap<>();
+    private final Map<String, TableData> tables;
+    private final List<Section> sections;
+
+    private HtmlPage(Result result) {
+        this.result = result;
+        roles = new RankRoles(result);
+        glossary = new Glossary(result);
+        long room = DATA_ROOM;
+        for (Chart chart : result.charts()) {
+            ChartData data = ChartData.of(chart, roles);
+            String json = PageJson.of(data.fields());
+            room -= json.length();
+            charts.put(
+                    chart,
+                    Map.of(
+                            "title",
+                            chart.labels().title(),
+                            "caption",
+                            (chart.labels().caption() + " " + data.omission()).strip(),
+                            "json",
+                            json));
+        }
+        Map<String, TableData> fitted = TableData.of(result.sections(), roles, Math.max(LEAST_TABLE_ROOM, room));
+        tables = fitted;
+        sections = result.sections().stream()
+                .filter(section -> !section.charts().isEmpty()
+                        || section.tables().stream().anyMatch(table -> fitted.containsKey(table.name())))
+                .sorted(Comparator.comparing(Section::background))
+                .toList();
+    }
 
     static void write(Result result, String title, Writer out) throws IOException {
-        boolean charts = !result.charts().isEmpty();
-        Map<String, Object> page = ImmutableMap.of(
-                "title", title,
-                "style", resource("report.css"),
-                "verdict", result.verdict().map(Verdict::toString).orElse(""),
-                "summary", result.summary().lines().toList(),
-                "findings", list(Lists.transform(result.findings(), HtmlPage::finding), "finding", MOST_ITEMS, 0),
-                "warnings", list(result.warnings(), "warning", MOST_ITEMS, OPEN_WARNINGS),
-                "charts",
-                        Lists.transform(
-                                result.charts(),
-                                chart -> Map.of(
-                                        "title",
-                                        chart.labels().title(),
-                                        "caption",
-                                        chart.labels().caption())),
-                "tables", Lists.transform(result.tables(), HtmlPage::table),
-                "chartData", charts ? ChartJson.of(result.charts()) : "",
-                "scripts", charts ? List.of(resource("echarts/echarts.min.js"), resource("report.js")) : List.of());
+        Map<String, Object> page = new HtmlPage(result).content(title);
+        String card = PageAssets.read("finding.mustache");
         try {
             Mustache.compiler()
                     .emptyStringIsFalse(true)
                     .withEscaper(HtmlEscapers.htmlEscaper()::escape)
-                    .compile(resource("report.mustache"))
+                    .withLoader(name -> new StringReader(card))
+                    .compile(PageAssets.read("report.mustache"))
                     .execute(page, out);
         } catch (MustacheException e) {
             Throwables.throwIfInstanceOf(requireNonNullElse(e.getCause(), e), IOException.class);
@@ -66,72 +100,132 @@ final class HtmlPage {
         }
     }
 
-    /** A list that may be too long to show whole, and that starts folded if it has more than {@code open} items. */
-    private static Map<String, Object> list(List<?> items, String noun, int most, int open) {
+    private Map<String, Object> content(String title) throws IOException {
+        Map<String, String> facts = new LinkedHashMap<>(result.facts());
+        facts.put("Written", LocalDate.now(ZoneId.systemDefault()).toString());
+        facts.put("Rankscope", PageAssets.read("version.txt").strip());
+        return ImmutableMap.<String, Object>builder()
+                .put("title", title)
+                .put("style", PageAssets.read("report.css"))
+                .put(
+                        "facts",
+                        facts.entrySet().stream()
+                                .map(fact -> Map.of("label", fact.getKey(), "value", fact.getValue()))
+                                .toList())
+                .put("verdict", result.verdict().map(Verdict::toString).orElse(""))
+                .put("summary", result.summary().lines().toList())
+                .put(
+                        "terms",
+                        glossary.explain(Stream.concat(
+                                Stream.of(result.summary()),
+                                result.findings().stream().map(Finding::summary))))
+                .put("culprits", FindingCards.culprits(result.findings()))
+                .put("findings", FindingCards.of(result.findings(), sections))
+                .put("warnings", warnings())
+                .put(
+                        "sections",
+                        IntStream.range(0, sections.size())
+                                .mapToObj(this::section)
+                                .toList())
+                .put(
+                        "roles",
+                        PageJson.of(
+                                Maps.toMap(EnumSet.range(RankRoles.Role.CULPRIT, RankRoles.Role.VICTIM), roles::ranks)))
+                .put("libraries", PageAssets.libraries(!charts.isEmpty(), !tables.isEmpty()))
+                .put("importMap", PageAssets.importMap())
+                .buildOrThrow();
+    }
+
+    private Map<String, Object> warnings() {
+        List<Collection<String>> groups = WarningGroups.of(result.warnings());
         return Map.of(
                 "any",
-                !items.isEmpty(),
+                !groups.isEmpty(),
                 "open",
-                !items.isEmpty() && items.size() <= open,
+                groups.size() <= OPEN_WARNINGS,
                 "count",
-                Text.count(items.size(), noun),
-                "shown",
-                items.subList(0, Math.min(most, items.size())),
+                Text.count(result.warnings().size(), "warning"),
+                "groups",
+                groups.stream()
+                        .limit(MOST_WARNINGS)
+                        .map(alike -> Map.of(
+                                "line",
+                                WarningGroups.line(alike),
+                                "several",
+                                alike.size() > 1,
+                                "others",
+                                alike.stream().skip(1).limit(MOST_WARNINGS).toList()))
+                        .toList(),
                 "cut",
-                items.size() <= most
-                        ? ""
-                        : "These are the first " + most + " of " + Text.count(items.size(), noun)
-                                + "; the JSON and CSV forms are not cut short.");
+                groups.size() > MOST_WARNINGS || groups.stream().anyMatch(alike -> alike.size() > MOST_WARNINGS + 1));
     }
 
-    private static Map<String, Object> finding(Finding finding) {
+    private Map<String, Object> section(int position) {
+        Section section = sections.get(position);
+        List<Table> filled = section.tables().stream()
+                .filter(table -> tables.containsKey(table.name()))
+                .toList();
+        Stream<String> words = Streams.concat(
+                Stream.of(section.title(), section.text()),
+                section.charts().stream()
+                        .flatMap(chart ->
+                                Stream.of(chart.labels().title(), chart.labels().caption())),
+                filled.stream().flatMap(HtmlPage::words));
         return Map.of(
-                "kind",
-                finding.kind(),
-                "summary",
-                finding.summary(),
-                "evidence",
-                finding.evidence(),
-                "remedy",
-                finding.remedy(),
-                "saving",
-                finding.savingText().orElse(""));
-    }
-
-    private static Map<String, Object> table(Table table) {
-        List<String> names = table.columns();
-        List<Integer> columns = IntStream.range(0, names.size()).boxed().toList();
-        List<Integer> rows = ContiguousSet.closedOpen(0, table.size()).asList();
-        return Map.of(
-                "title",
-                table.title(),
-                "name",
-                table.name(),
-                "columns",
-                Lists.transform(
-                        columns,
-                        column -> cell(names.get(column), table.size() > 0 && table.cell(0, column) instanceof String)),
-                "rows",
-                list(
+                "id", position,
+                "title", section.title(),
+                "text", section.text(),
+                "background", section.background(),
+                "terms", glossary.explain(words),
+                "charts", Lists.transform(section.charts(), chart -> requireNonNull(charts.get(chart))),
+                "tables",
                         Lists.transform(
-                                rows,
-                                row -> Lists.transform(
-                                        columns,
-                                        column -> cell(
-                                                Ascii.truncate(table.display(row, column), LONGEST_CELL, "..."),
-                                                table.cell(row, column) instanceof String))),
-                        "row",
-                        MOST_ROWS,
-                        OPEN_ROWS));
+                                filled,
+                                table -> table(
+                                        table,
+                                        !section.background()
+                                                && (table.size() <= OPEN_ROWS
+                                                        || table.name()
+                                                                .equals(filled.get(0)
+                                                                        .name())))));
     }
 
-    private static Map<String, Object> cell(String text, boolean isText) {
-        return Map.of("text", text, "isText", isText);
+    private static Stream<String> words(Table table) {
+        return Stream.concat(
+                table.headings().stream().map(Heading::label),
+                table.rows()
+                        .limit(GLOSSED_ROWS)
+                        .map(row -> row.getString(table.columns().get(0))));
     }
 
-    private static String resource(String name) throws IOException {
-        try (InputStream in = requireNonNull(HtmlPage.class.getResourceAsStream(name), name)) {
-            return new String(in.readAllBytes(), UTF_8);
-        }
+    private Map<String, Object> table(Table table, boolean open) {
+        TableData data = requireNonNull(tables.get(table.name()));
+        List<Heading> headings = data.shown().headings();
+        boolean listing = headings.size() == 1 && headings.get(0).unit() == Unit.COMMAND;
+        return Map.of(
+                "title", table.title(),
+                "name", table.name(),
+                "count", Text.count(table.size(), listing ? "line" : "row"),
+                "open", open,
+                "listing",
+                        listing
+                                ? table.rows()
+                                        .map(row ->
+                                                row.getString(headings.get(0).key()))
+                                        .collect(Collectors.joining("\n"))
+                                : "",
+                "headings",
+                        Lists.transform(
+                                headings,
+                                heading -> Map.of("label", heading.label(), "definition", heading.definition())),
+                "defined",
+                        headings.stream()
+                                .anyMatch(heading -> !heading.definition().isEmpty()),
+                "json", data.json(),
+                "cut",
+                        data.rows() == table.size()
+                                ? ""
+                                : "This page has the first " + data.rows() + " rows. The file " + table.name()
+                                        + ".csv and the JSON have all.");
     }
 }

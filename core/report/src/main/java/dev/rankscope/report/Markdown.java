@@ -1,9 +1,12 @@
 package dev.rankscope.report;
 
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Result;
+import dev.rankscope.core.Section;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.internal.Text;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,25 +35,38 @@ final class Markdown {
         }
         if (!result.warnings().isEmpty()) {
             out.append("## Warnings\n\n");
-            result.warnings()
+            WarningGroups.lines(result.warnings())
                     .forEach(
                             line -> out.append("- ").append(Text.markdown(line)).append('\n'));
             out.append('\n');
         }
-        for (Table table : result.tables()) {
-            int columns = table.columns().size();
-            out.append("## ")
-                    .append(Text.markdown(table.title()))
-                    .append("\n\n")
-                    .append(row(table.columns().stream()))
-                    .append("|---".repeat(columns))
-                    .append("|\n");
-            IntStream.range(0, Math.min(ROWS, table.size()))
-                    .forEach(row -> out.append(
-                            row(IntStream.range(0, columns).mapToObj(column -> table.display(row, column)))));
-            out.append(table.size() > ROWS ? "\nThe first " + ROWS + " of " + table.size() + " rows.\n\n" : "\n");
+        RankRoles roles = new RankRoles(result);
+        for (Section section : result.sections()) {
+            List<Table> tables =
+                    section.tables().stream().filter(table -> table.size() > 0).toList();
+            if (!tables.isEmpty()) {
+                out.append("## ")
+                        .append(Text.markdown(section.title()))
+                        .append("\n\n")
+                        .append(section.text().isEmpty() ? "" : Text.markdown(section.text()) + "\n\n");
+                tables.forEach(table -> table(out, ReaderTable.spelled(table, roles, ROWS), table.size()));
+            }
         }
         return out.toString();
+    }
+
+    private static void table(StringBuilder out, Table table, int allRows) {
+        int columns = table.columns().size();
+        out.append("### ")
+                .append(Text.markdown(table.title()))
+                .append("\n\n")
+                .append(row(table.headings().stream().map(Heading::label)))
+                .append("|---".repeat(columns))
+                .append("|\n");
+        IntStream.range(0, table.size())
+                .forEach(row ->
+                        out.append(row(IntStream.range(0, columns).mapToObj(column -> table.display(row, column)))));
+        out.append(allRows > ROWS ? "\nThese are " + ROWS + " of " + allRows + " rows.\n\n" : "\n");
     }
 
     private static String row(Stream<String> cells) {

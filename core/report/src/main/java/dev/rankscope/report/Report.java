@@ -25,7 +25,6 @@ import java.util.Map;
  */
 public final class Report {
     private static final String PAGE = "report.html";
-    private static final int TEXT_ROWS = 40;
 
     private final Result result;
     private final String title;
@@ -140,24 +139,14 @@ public final class Report {
         return out.toString();
     }
 
-    /** Returns the result as Markdown, with the first hundred rows of each table. */
+    /** Returns the result as Markdown, with the hundred rows that matter most of each table. */
     public String toMarkdown() {
         return Markdown.of(result, title);
     }
 
-    /** Returns the conclusion, every finding and warning, and the head and tail of the named tables, or of all. */
+    /** Returns the conclusion, the findings and warnings, and the rows that matter most of the named tables, or of all. */
     public String toText(String... tables) {
-        StringBuilder text = new StringBuilder(result.summary()).append('\n');
-        result.findings().forEach(finding -> text.append('\n').append(finding).append('\n'));
-        text.append(result.warnings().isEmpty() ? "" : "\n");
-        result.warnings()
-                .forEach(warning -> text.append("Warning: ").append(warning).append('\n'));
-        result.tables().stream()
-                .filter(table -> table.size() > 0
-                        && (tables.length == 0 || List.of(tables).contains(table.name())))
-                .forEach(table ->
-                        text.append('\n').append(table.toText(TEXT_ROWS)).append('\n'));
-        return text.toString();
+        return PlainText.of(result, List.of(tables));
     }
 
     @Override

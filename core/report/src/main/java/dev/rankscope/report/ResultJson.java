@@ -74,9 +74,11 @@ final class ResultJson {
     }
 
     static void value(JsonGenerator json, @Nullable Object value) {
-        if (value == null || (value instanceof Double real && !Double.isFinite(real))) {
+        if (value == null || (value instanceof Number number && !Double.isFinite(number.doubleValue()))) {
             json.writeNull();
         } else if (value instanceof Double real) {
+            json.writeNumber(real);
+        } else if (value instanceof Float real) {
             json.writeNumber(real);
         } else if (value instanceof Long || value instanceof Integer) {
             json.writeNumber(((Number) value).longValue());

@@ -102,7 +102,7 @@ class ReportFolderTest {
         report("a").writeTo(folder);
         report("b").writeCsv(folder.toString());
         assertThat(folder.resolve("report.html")).exists();
-        assertThat(report("c").writeTo(folder)).content(UTF_8).contains("(c, 1 row)");
+        assertThat(report("c").writeTo(folder)).content(UTF_8).contains("table-c");
     }
 
     @Test

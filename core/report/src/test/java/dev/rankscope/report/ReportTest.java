@@ -1,35 +1,23 @@
 package dev.rankscope.report;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.google.common.base.Splitter;
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Lists;
-import com.google.common.primitives.ImmutableDoubleArray;
-import dev.rankscope.core.Chart;
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Unit;
 import dev.rankscope.core.Verdict;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReportTest {
-    private static final String HOSTILE = "</script><img src=x onerror=\"document.title='run'\">";
 
     @TempDir
     Path folder;
@@ -69,88 +57,49 @@ class ReportTest {
     }
 
     @Test
-    void everyChartDrawsInChromiumAndNamesStayText() throws Exception {
-        Chart.Labels labels = new Chart.Labels(HOSTILE, HOSTILE, HOSTILE, HOSTILE);
-        ImmutableList<String> names =
-                IntStream.range(0, 60).mapToObj(i -> HOSTILE + i).collect(toImmutableList());
-        ImmutableDoubleArray values =
-                ImmutableDoubleArray.copyOf(IntStream.range(0, 60).asDoubleStream());
-        ImmutableList<Chart.Series> series = ImmutableList.of(new Chart.Series(HOSTILE, values));
-        Result.Builder result = Result.builder(HOSTILE)
-                .warnings(List.of(HOSTILE))
-                .chart(new Chart.Bars(labels, names, series))
-                .chart(new Chart.HeatMap(labels, HOSTILE, names, series))
-                .chart(new Chart.Lines(
-                        labels,
-                        values,
-                        names.stream()
-                                .map(name -> new Chart.Series(name, values))
-                                .collect(toImmutableList())))
-                .chart(new Chart.Boxes(
-                        labels,
-                        names.stream()
-                                .map(name -> new Chart.Box(name, HOSTILE, 1, 2, 3, 4, 5))
-                                .collect(toImmutableList())))
-                .chart(new Chart.Blocks(
-                        labels,
-                        names,
-                        IntStream.range(0, 60)
-                                .mapToObj(i -> new Chart.Block(HOSTILE, HOSTILE, i, i + 1, i, 1))
-                                .collect(toImmutableList())))
-                .chart(new Chart.Graph(
-                        labels,
-                        names.stream()
-                                .map(name -> new Chart.Node(name, HOSTILE))
-                                .collect(toImmutableList()),
-                        ImmutableList.of(new Chart.Arrow(0, 1, 1, HOSTILE))));
-        Path page = Report.of(result.build(), withTable("t", HOSTILE)).writeHtml(folder.resolve("page.html"));
-        Files.writeString(page, """
-                <script>document.querySelectorAll(".chart").forEach((chart) =>
-                  echarts.getInstanceByDom(chart).dispatchAction({type: "showTip", seriesIndex: 0, dataIndex: 1}))</script>
-                """, StandardOpenOption.APPEND);
-        String dom = render(page).replaceAll("(?s)<script.*?</script>", "");
-        assertThat(Pattern.compile("data-shapes=\"(\\d+)\"")
-                        .matcher(dom)
-                        .results()
-                        .map(found -> Integer.parseInt(found.group(1))))
-                .hasSize(6)
-                .allMatch(shapes -> shapes > 60);
-        assertThat(dom).contains("<title>Rankscope report</title>", "pre-line").doesNotContain("<img");
+    void readersGetLabelsUnitsAndTheCulpritFirstWhileProgramsKeepTheKeys() {
+        Table table = Table.of("t", "Times", List.of(0, 1, 2))
+                .column(Heading.RANK, rank -> rank)
+                .column(new Heading("ownNs", Unit.NANOSECONDS, "Own time", ""), rank -> 242_000_000L - rank)
+                .column(new Heading("share", Unit.SHARE, "Share", ""), rank -> 0.06122)
+                .column(
+                        new Heading("startNs", Unit.INSTANT, "Start", ""),
+                        rank -> 1736410576431631806L + 1_500_000 * rank)
+                .column("host", rank -> "")
+                .largestFirst("ownNs")
+                .build();
+        Report report = Report.of(Result.builder("Slow.")
+                .verdict(Verdict.PROBLEMS)
+                .findings(List.of(
+                        Finding.of("slow-rank", List.of(2), "Slow.", "Mend it.").withDetail("victims", List.of(1))))
+                .table(table)
+                .table(Table.of("empty", "Nothing", List.of())
+                        .column("cell", cell -> cell)
+                        .build())
+                .build());
+        assertThat(report.toMarkdown()).doesNotContain("Nothing").contains("""
+                | Rank | Own time | Share | Start |
+                |---|---|---|---|
+                | 2 (culprit) | 242 ms | 6.1% | 3.000 ms |
+                | 0 | 242 ms | 6.1% | 0.000 ms |
+                | 1 (victim) | 242 ms | 6.1% | 1.500 ms |
+                """);
+        assertThat(report.toJson())
+                .contains(
+                        "[{\"rankId\":0,\"ownNs\":242000000,\"share\":0.06122,\"startNs\":1736410576431631806,\"host\":\"\"}");
     }
 
-    private String render(Path page) throws Exception {
-        Optional<Path> chromium = Splitter.on(File.pathSeparator)
-                .splitToStream(System.getenv("PATH"))
-                .map(entry -> Path.of(entry, "chromium"))
-                .filter(Files::isExecutable)
-                .findFirst();
-        assumeTrue(chromium.isPresent(), "chromium is not on the PATH");
-        List<String> command = Lists.newArrayList(
-                chromium.get().toString(),
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--window-size=1200,900",
-                "--user-data-dir=" + folder.resolve("browser"),
-                "--dump-dom",
-                page.toUri().toString());
-        if (System.getProperty("user.name").equals("root")) {
-            command.add(1, "--no-sandbox");
-        }
-        Path dom = folder.resolve("dom.html");
-        Process browser = new ProcessBuilder(command)
-                .redirectOutput(dom.toFile())
-                .redirectError(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        try {
-            assertThat(browser.waitFor(2, TimeUnit.MINUTES)).isTrue();
-        } finally {
-            browser.destroyForcibly();
-        }
-        return Files.readString(dom);
+    @Test
+    void warningsOfOneKindAreMergedForReadersOnly() {
+        Report report = Report.of(Result.builder("Read.")
+                .warnings(List.of(
+                        "a.json: dropped 1 call without a time.",
+                        "Clocks differ.",
+                        "run/b.json: dropped 7 calls without a time."))
+                .build());
+        assertThat(report.toText())
+                .contains("a.json: dropped 1 call without a time. There is 1 more warning like this.", "Clocks differ.")
+                .doesNotContain("b.json");
+        assertThat(report.toJson()).contains("b.json");
     }
 }

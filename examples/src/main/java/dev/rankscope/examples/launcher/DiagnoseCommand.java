@@ -1,7 +1,9 @@
 package dev.rankscope.examples.launcher;
 
 import dev.rankscope.collectives.CommStats;
+import dev.rankscope.collectives.Diagnosis;
 import dev.rankscope.collectives.SlowRanks;
+import dev.rankscope.collectives.Vote;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Progress;
 import dev.rankscope.report.Report;
@@ -28,10 +30,12 @@ final class DiagnoseCommand implements Analysis {
         if (baseline != null) {
             query = query.against(input.open(baseline, progress));
         }
-        return Answer.of(
-                Report.of(query.diagnose(), query.vote(), statistics.summarize())
-                        .title("Diagnosis of " + input.path.getFileName()),
-                "rank_breakdown",
-                "baseline_changes");
+        Diagnosis diagnosis = query.diagnose();
+        Vote vote = query.vote();
+        Report report =
+                Report.of(diagnosis, vote, statistics.summarize()).title("Diagnosis of " + input.path.getFileName());
+        return vote.votes().isEmpty()
+                ? Answer.of(report, "rank_breakdown", "baseline_changes")
+                : Answer.of(report, "rank_breakdown", "baseline_changes", "rank_stats");
     }
 }

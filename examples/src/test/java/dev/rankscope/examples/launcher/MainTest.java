@@ -342,6 +342,6 @@ class MainTest {
                 .doesNotContain("rank 0 on", "step 3");
         assertThat(Main.run(out, err, "breakdown", input.toString(), "--compare", "5"))
                 .isZero();
-        assertThat(out.toString()).contains("Rank 5 spends", "kernel_changes");
+        assertThat(out.toString()).contains("Rank 5 spends", "Kernels per step, against the peers");
     }
 }

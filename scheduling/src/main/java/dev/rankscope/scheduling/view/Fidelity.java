@@ -86,9 +86,9 @@ public final class Fidelity {
                 tried,
                 Comparator.comparingDouble(
                         one -> Math.abs(Math.log1p(one.metrics().meanWait()) - Math.log1p(real))));
-        return Optional.of("Cannot tell what this machine would do: its jobs really waited " + MetricText.time(real)
+        return Optional.of("Cannot tell what this machine would do: its jobs really waited " + Text.seconds(real)
                 + " on average, and the closest policy on a flat pool, " + closest.name() + ", gives "
-                + MetricText.time(closest.metrics().meanWait()) + ".");
+                + Text.seconds(closest.metrics().meanWait()) + ".");
     }
 
     /** Warns where the log has more in use than there is. Suspended jobs are left out, since they lend what they hold. */

@@ -5,6 +5,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.internal.Text;
 import dev.rankscope.scheduling.Job;
 import dev.rankscope.scheduling.Spread;
 import dev.rankscope.scheduling.engine.ClusterState;
@@ -75,14 +76,14 @@ public final class GroupWaits {
     }
 
     public static Table table(List<Row> rows) {
-        return Table.of("group_waits", "Mean waits by size, partition, QOS and user, in seconds", rows)
-                .column("by", Row::by)
-                .column("group", Row::group)
-                .column("policy", Row::policy)
-                .column("jobs", Row::jobs)
-                .column("meanWait", row -> row.meanWait.mean())
-                .column("lowest", row -> row.meanWait.lowest())
-                .column("highest", row -> row.meanWait.highest())
+        return Table.of("group_waits", "Mean waits by size, partition, QOS and user", rows)
+                .column(ScheduleHeadings.BY, Row::by)
+                .column(ScheduleHeadings.GROUP, Row::group)
+                .column(ScheduleHeadings.POLICY, Row::policy)
+                .column(ScheduleHeadings.JOBS, Row::jobs)
+                .column(ScheduleHeadings.MEAN_WAIT, row -> row.meanWait.mean())
+                .column(ScheduleHeadings.LOWEST, row -> row.meanWait.lowest())
+                .column(ScheduleHeadings.HIGHEST, row -> row.meanWait.highest())
                 .build();
     }
 
@@ -98,7 +99,7 @@ public final class GroupWaits {
                                 ? "jobs of " + row.group + " "
                                         + (row.group.equals("1") ? unit.substring(0, unit.length() - 1) : unit)
                                 : row.by.replace("qos", "QOS") + " " + row.group)
-                        + " (" + MetricText.time(was.apply(row).mean()) + " to " + MetricText.time(row.meanWait.mean())
+                        + " (" + Text.seconds(was.apply(row).mean()) + " to " + Text.seconds(row.meanWait.mean())
                         + ")")
                 .toList();
     }

@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.Chart;
+import dev.rankscope.core.Unit;
 import dev.rankscope.core.internal.Order;
 import dev.rankscope.scheduling.engine.ClusterState;
 import dev.rankscope.scheduling.engine.Demand;
@@ -23,11 +24,9 @@ public final class NodeGantt {
     /** The parts of a node's row. Most nodes have a number of GPUs that divides it. */
     private static final int LANES = 16;
 
-    private static final double HOUR = 3600;
-
     private NodeGantt() {}
 
-    public static Chart of(Starts schedule, NodeLayout layout, Nodes placed, long until) {
+    public static Chart of(Starts schedule, NodeLayout layout, Nodes placed, long until, String unit) {
         Workload work = schedule.work;
         int rows = Math.min(MOST_NODES, layout.nodes().size());
         long[][] busyUntil = new long[rows][LANES];
@@ -47,9 +46,15 @@ public final class NodeGantt {
                     if (lane > first) {
                         blocks.add(new Chart.Block(
                                 work.jobs.get(job).id(),
-                                work.jobs.get(job).user().orElse("jobs"),
-                                start / HOUR,
-                                Math.min(until, schedule.end(job)) / HOUR,
+                                work.jobs
+                                        .get(job)
+                                        .user()
+                                        .map(user -> "user " + user)
+                                        .orElse("jobs"),
+                                ScheduleCharts.note(schedule, job, unit) + ", on "
+                                        + layout.nodes().get(node).name(),
+                                (double) start,
+                                (double) Math.min(until, schedule.end(job)),
                                 node + (double) first / LANES,
                                 (double) (lane - first) / LANES));
                     }
@@ -61,7 +66,8 @@ public final class NodeGantt {
                         + (rows < layout.nodes().size() ? " Shown are the first " + rows + " nodes." : "")
                         + (blocks.size() >= MOST_BLOCKS ? " Later jobs are left out." : "");
         return new Chart.Blocks(
-                new Chart.Labels("Gantt chart: " + schedule.name(), caption, "hours", "node"),
+                new Chart.Labels("Gantt chart: " + schedule.name(), caption, ScheduleCharts.SINCE_START, "node"),
+                Unit.SECONDS,
                 layout.nodes().stream().limit(rows).map(Node::name).collect(toImmutableList()),
                 ImmutableList.copyOf(blocks));
     }

@@ -8,7 +8,9 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.math.LongMath;
 import com.google.common.primitives.ImmutableDoubleArray;
 import dev.rankscope.core.Chart;
+import dev.rankscope.core.Unit;
 import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.Text;
 import dev.rankscope.scheduling.Metrics;
 import dev.rankscope.scheduling.engine.Starts;
 import dev.rankscope.scheduling.engine.Workload;
@@ -26,38 +28,39 @@ import java.util.stream.IntStream;
 
 /** The pictures of a replay. Their size is bounded, whatever the log's. */
 public final class ScheduleCharts {
+    static final String SINCE_START = "time since the first submission";
+
     private static final int MOST_JOBS = 2_500;
     private static final int MOST_BLOCKS = 12_000;
     private static final int MOST_ROWS = 16;
     private static final int BINS = 400;
-    private static final double HOUR = 3600;
 
     private ScheduleCharts() {}
 
-    public static Chart sideBySide(
-            List<Starts> schedules, String title, String unit, ToDoubleFunction<Metrics> metric) {
+    public static Chart sideBySide(List<Starts> schedules, String title, Unit unit, ToDoubleFunction<Metrics> metric) {
         return new Chart.Bars(
-                new Chart.Labels(title, "Lower is better.", "policy", unit),
+                new Chart.Labels(title, "Lower is better.", "policy", ""),
+                unit,
                 schedules.stream().map(Starts::name).collect(toImmutableList()),
                 ImmutableList.of(new Chart.Series(
-                        unit,
+                        title,
                         ImmutableDoubleArray.copyOf(
                                 schedules.stream().map(Starts::metrics).mapToDouble(metric)))));
     }
 
     public static Chart utilisation(List<Starts> schedules) {
-        return overTime(schedules, "Utilisation", "% of the machine", (schedule, bins) -> {
+        return overTime(schedules, "Utilisation", "share of the machine", Unit.SHARE, (schedule, bins) -> {
             for (int job = 0; job < schedule.start.length; job++) {
                 bins.add(
                         schedule.start[job],
                         schedule.start[job] + schedule.work.run[job],
-                        100.0 * schedule.work.size[job] / schedule.work.capacity);
+                        (double) schedule.work.size[job] / schedule.work.capacity);
             }
         });
     }
 
     public static Chart queueLength(List<Starts> schedules) {
-        return overTime(schedules, "Queue length", "waiting jobs", (schedule, bins) -> {
+        return overTime(schedules, "Queue length", "waiting jobs", Unit.NONE, (schedule, bins) -> {
             for (int job = 0; job < schedule.start.length; job++) {
                 bins.add(schedule.work.submit[job], schedule.start[job], 1);
             }
@@ -87,15 +90,17 @@ public final class ScheduleCharts {
         }
     }
 
-    private static Chart overTime(List<Starts> schedules, String title, String unit, BiConsumer<Starts, Bins> fill) {
+    private static Chart overTime(
+            List<Starts> schedules, String title, String what, Unit unit, BiConsumer<Starts, Bins> fill) {
         double width = (double) schedules.stream()
                         .mapToLong(schedule -> schedule.metrics().makespan())
                         .max()
                         .orElse(1)
                 / BINS;
         return new Chart.Lines(
-                new Chart.Labels(title, "Means over stretches of " + MetricText.time(width) + ".", "hours", unit),
-                ImmutableDoubleArray.copyOf(IntStream.range(0, BINS).mapToDouble(bin -> bin * width / HOUR)),
+                new Chart.Labels(title, "Means over stretches of " + Text.seconds(width) + ".", SINCE_START, what),
+                unit,
+                ImmutableDoubleArray.copyOf(IntStream.range(0, BINS).mapToDouble(bin -> bin * width)),
                 schedules.stream()
                         .map(schedule -> {
                             Bins bins = new Bins(width);
@@ -146,9 +151,10 @@ public final class ScheduleCharts {
                 String user = work.jobs.get(job).user().orElse("");
                 blocks.add(new Chart.Block(
                         work.jobs.get(job).id(),
-                        user.isEmpty() ? "jobs" : user,
-                        schedule.start[job] / HOUR,
-                        Math.min(until, end) / HOUR,
+                        user.isEmpty() ? "jobs" : "user " + user,
+                        note(schedule, job, unit),
+                        (double) schedule.start[job],
+                        (double) Math.min(until, end),
                         gap.getKey() / perRow,
                         taken / perRow));
                 needed -= taken;
@@ -156,15 +162,22 @@ public final class ScheduleCharts {
         }
         String caption = "Each block is a job, with its id, coloured by user."
                 + (shown < begun.length
-                        ? " Shown are " + shown + " large jobs of " + begun.length
-                                + "; cut the chart at an earlier moment to see all."
+                        ? " Shown are " + shown + " large jobs of " + begun.length + "; the table of jobs has the rest."
                         : "");
         return new Chart.Blocks(
-                new Chart.Labels("Gantt chart: " + schedule.name(), caption, "hours", unit),
+                new Chart.Labels("Gantt chart: " + schedule.name(), caption, SINCE_START, unit),
+                Unit.SECONDS,
                 IntStream.range(0, (int) Math.ceil(work.capacity / perRow))
-                        .mapToObj(row -> Long.toString((long) (row * perRow)))
+                        .mapToObj(row -> (long) (row * perRow)
+                                + (perRow > 1 ? "-" + (long) (Math.min(work.capacity, (row + 1) * perRow) - 1) : ""))
                         .collect(toImmutableList()),
                 ImmutableList.copyOf(blocks));
+    }
+
+    static String note(Starts schedule, int job, String unit) {
+        int size = schedule.work.size[job];
+        return Text.count(size, unit.substring(0, unit.length() - 1)) + ", waited "
+                + Text.seconds((double) (schedule.start[job] - schedule.work.submit[job]));
     }
 
     private static void release(NavigableMap<Integer, Integer> free, int from, int to) {

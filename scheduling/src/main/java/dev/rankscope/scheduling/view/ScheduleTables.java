@@ -1,7 +1,10 @@
 package dev.rankscope.scheduling.view;
 
 import com.google.common.collect.Multiset;
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Unit;
+import dev.rankscope.core.internal.Text;
 import dev.rankscope.scheduling.engine.Starts;
 import dev.rankscope.scheduling.engine.Workload;
 import java.util.List;
@@ -11,17 +14,24 @@ public final class ScheduleTables {
     private ScheduleTables() {}
 
     public static Table jobs(Workload work, List<Starts> schedules) {
-        Table.Builder<Integer> table = Table.indexed(
-                        "jobs", "Each job, in seconds from the first submission", work.count())
-                .column("id", job -> work.jobs.get(job).id())
-                .column("user", job -> work.jobs.get(job).user().orElse(""))
-                .column("size", job -> work.size[job])
-                .column("submit", job -> work.submit[job]);
+        Table.Builder<Integer> table = Table.indexed("jobs", "Each job", work.count())
+                .column(ScheduleHeadings.ID, job -> work.jobs.get(job).id())
+                .column(ScheduleHeadings.USER, job -> work.jobs.get(job).user().orElse(""))
+                .column(ScheduleHeadings.SIZE, job -> work.size[job])
+                .column(ScheduleHeadings.SUBMIT, job -> work.submit[job]);
         for (Starts schedule : schedules) {
-            table.column(schedule.name() + " start", job -> schedule.start[job] < 0 ? null : schedule.start[job]);
-            table.column(schedule.name() + " end", job -> schedule.start[job] < 0 ? null : schedule.end(job));
+            table.column(moment(schedule, "start"), job -> schedule.start[job] < 0 ? null : schedule.start[job]);
+            table.column(moment(schedule, "end"), job -> schedule.start[job] < 0 ? null : schedule.end(job));
         }
         return table.build();
+    }
+
+    private static Heading moment(Starts schedule, String event) {
+        return new Heading(
+                schedule.name() + " " + event,
+                Unit.SECONDS,
+                Text.capitalised(event) + ", " + schedule.name(),
+                "The job's " + event + " under " + schedule.name() + ", counted from the first submission.");
     }
 
     public static Table byUser(Workload work, List<Starts> schedules) {
@@ -40,19 +50,22 @@ public final class ScheduleTables {
                 }
             }
         }
-        return Table.indexed("user_waits", "Waits by user, in seconds", counts.length)
-                .column("policy", row -> schedules.get(row / users).name())
-                .column("user", row -> work.users.get(row % users))
-                .column("jobs", row -> counts[row])
-                .column("meanWait", row -> (double) sums[row] / counts[row])
-                .column("maxWait", row -> counts[row] == 0 ? null : longest[row])
+        return Table.indexed("user_waits", "Waits by user", counts.length)
+                .column(
+                        ScheduleHeadings.POLICY,
+                        row -> schedules.get(row / users).name())
+                .column(ScheduleHeadings.USER, row -> work.users.get(row % users))
+                .column(ScheduleHeadings.JOBS, row -> counts[row])
+                .column(ScheduleHeadings.MEAN_WAIT, row -> (double) sums[row] / counts[row])
+                .column(ScheduleHeadings.MAX_WAIT, row -> counts[row] == 0 ? null : longest[row])
+                .largestFirst("meanWait")
                 .build();
     }
 
     public static Table skipped(Multiset<String> reasons) {
         return Table.of("skipped", "Jobs that were not replayed", List.copyOf(reasons.entrySet()))
-                .column("reason", Multiset.Entry::getElement)
-                .column("jobs", Multiset.Entry::getCount)
+                .column(ScheduleHeadings.REASON, Multiset.Entry::getElement)
+                .column(ScheduleHeadings.JOBS, Multiset.Entry::getCount)
                 .build();
     }
 }

@@ -27,8 +27,8 @@ public final class SlurmText {
         return recorded.map(real -> real.metrics().meanWait())
                 .filter(real -> Fidelity.isFar(replayed, real))
                 .map(real -> "Cannot tell what this cluster would do: its jobs really waited "
-                        + MetricText.time(real) + " on average, and the replay gives "
-                        + MetricText.time(replayed)
+                        + Text.seconds(real) + " on average, and the replay gives "
+                        + Text.seconds(replayed)
                         + (replayed < real
                                 ? ". Something that the exports do not show may have held them, such as drained nodes or reservations."
                                 : ". The cluster may have had more nodes or looser limits than the exports show."));
@@ -42,13 +42,13 @@ public final class SlurmText {
                 + " wait " + range(present.spread(Metrics::meanWait)) + " on average, over "
                 + Text.count(present.all.size(), "replay")
                 + recorded.map(real -> "; they really waited "
-                                + MetricText.time(real.metrics().meanWait()))
+                                + Text.seconds(real.metrics().meanWait()))
                         .orElse("") + ".";
     }
 
     private static String range(Spread seconds) {
-        return MetricText.time(seconds.mean()) + " (" + MetricText.time(seconds.lowest()) + " to "
-                + MetricText.time(seconds.highest()) + ")";
+        return Text.seconds(seconds.mean()) + " (" + Text.seconds(seconds.lowest()) + " to "
+                + Text.seconds(seconds.highest()) + ")";
     }
 
     public static String change(Replays present, Replays changed) {
@@ -60,7 +60,7 @@ public final class SlurmText {
                         .allMatch(i -> Arrays.equals(present.all.get(i).start, changed.all.get(i).start))) {
             return "The change alters no job's start.";
         } else if (barred == 0 && present.all.size() == 1) {
-            return "With the change the mean wait is " + MetricText.time(after.mean())
+            return "With the change the mean wait is " + Text.seconds(after.mean())
                     + ", but one replay cannot tell a difference from chance.";
         }
         return (barred > 0
@@ -93,7 +93,7 @@ public final class SlurmText {
         if (longest.mean() > before.spread(Metrics::maxWait).mean()
                 && longest.differsFrom(before.spread(Metrics::maxWait))) {
             losses.add("the longest wait ("
-                    + MetricText.time(before.spread(Metrics::maxWait).mean()) + " to " + MetricText.time(longest.mean())
+                    + Text.seconds(before.spread(Metrics::maxWait).mean()) + " to " + Text.seconds(longest.mean())
                     + ")");
         }
         Spread used = after.spread(Metrics::utilisation);

@@ -171,7 +171,7 @@ final class Bottlenecks {
             return "The profile has no device work in these steps, so there is no device time to split. For a job on GPUs or NPUs, record their activity too.";
         }
         double unknown = share(split -> split.idle(IdleCause.UNKNOWN, IdleCause.AFTER_EVENT_WAIT));
-        return (ranks.size() == 1 ? "The device computes " : "A typical one of " + ranks.size() + " devices computes ")
+        return (ranks.size() == 1 ? "The device computes " : "Of " + ranks.size() + " devices, a typical one computes ")
                 + Text.percent(share(TimeSplit::compute)) + " of the time; exposed communication takes "
                 + Text.percent(share(TimeSplit::exposedCommunication)) + ", copies "
                 + Text.percent(share(TimeSplit::memory)) + ", and it idles " + Text.percent(share(TimeSplit::idle))

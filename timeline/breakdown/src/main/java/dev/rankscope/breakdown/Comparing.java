@@ -84,12 +84,10 @@ final class Comparing {
                 .toList();
         if (peers.isEmpty()) {
             return new Comparison(
-                    Result.builder(
+                    job.unmatchedResult(
                                     "Rank " + rank
                                             + " has no peer in its stage that runs the same kernels. Compare it with a baseline.")
-                            .verdict(Verdict.INCONCLUSIVE)
-                            .warnings(job.loadWarnings())
-                            .inputs(job.inputs()),
+                            .verdict(Verdict.INCONCLUSIVE),
                     List.of(),
                     List.of());
         }
@@ -193,16 +191,16 @@ final class Comparing {
                         + amount(changes, per + " in " + what, baseline.isPresent() ? "in the baseline" : "its peers"));
             }
         });
-        Result.Builder result = Result.builder(
+        Result.Builder result = job.unmatchedResult(
                         sentences.isEmpty()
                                 ? "There are no kernels or host slices to compare in these steps."
                                 : String.join(" ", sentences))
-                .warnings(job.loadWarnings())
-                .inputs(job.inputs())
+                .section("Comparison with the " + column, "What grew most comes first.")
                 .table(table("kernel_changes", "Kernels" + per + ", against the " + column, column, kernels))
                 .table(table("host_changes", "Host slices" + per + ", against the " + column, column, host));
         baseline.ifPresent(
-                good -> result.inputs(good.inputs())
+                good -> result.fact("Baseline", good.source())
+                        .inputs(good.inputs())
                         .warnings(BaselineWarnings.between(job, good))
                         .warnings(
                                 perStep
@@ -225,7 +223,9 @@ final class Comparing {
 
     private static Table table(String name, String title, String reference, List<Differences.Change<String>> changes) {
         return Differences.columns(
-                        Table.of(name, title, changes).column("name", Differences.Change::name), reference, "current")
+                        Table.of(name, title, changes).column(DeviceHeadings.NAME, Differences.Change::name),
+                        reference,
+                        "current")
                 .build();
     }
 }

@@ -40,11 +40,9 @@ public final class DeviceBreakdown extends Result {
                 .filter(rank -> !rank.hasDevice())
                 .map(rank -> rank.rank)
                 .toList();
-        Builder result = builder(bottlenecks.summary())
+        Builder result = job.unmatchedResult(bottlenecks.summary())
                 .verdict(bottlenecks.verdict())
                 .findings(bottlenecks.findings())
-                .warnings(job.loadWarnings())
-                .inputs(job.inputs())
                 .warnings(
                         ranks.isEmpty() || blank.isEmpty()
                                 ? List.of()

@@ -7,8 +7,10 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Multimaps;
 import com.google.common.primitives.ImmutableDoubleArray;
 import dev.rankscope.core.Chart;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Unit;
 import dev.rankscope.core.data.DeviceUse;
 import dev.rankscope.core.data.Kernels;
 import dev.rankscope.core.data.Totals;
@@ -65,32 +67,8 @@ final class NameTables {
         List<List<KernelTime>> families = ImmutableList.sortedCopyOf(
                 Comparator.comparingLong(family -> -nanos(family)),
                 Multimaps.asMap(Multimaps.index(kernels, KernelTime::family)).values());
-        result.table(Table.of("kernel_families", "Kernel time by family", families)
-                        .column("family", family -> family.get(0).family().toString())
-                        .column(
-                                "count",
-                                family -> family.stream()
-                                        .mapToLong(KernelTime::count)
-                                        .sum())
-                        .duration("totalNs", NameTables::nanos)
-                        .column("share", family -> nanos(family) / all)
-                        .build())
-                .table(Table.of("kernels", "Kernel time by name", kernels)
-                        .column("name", KernelTime::name)
-                        .column("family", kernel -> kernel.family().toString())
-                        .column("count", KernelTime::count)
-                        .duration("totalNs", kernel -> kernel.total().toNanos())
-                        .column("share", kernel -> kernel.total().toNanos() / all)
-                        .duration("meanNs", kernel -> kernel.total().toNanos() / kernel.count())
-                        .duration("minNs", kernel -> kernel.shortest().toNanos())
-                        .duration("maxNs", kernel -> kernel.longest().toNanos())
-                        .build())
-                .table(counted(
-                        "operators",
-                        "Device time by the operator that launched it",
-                        sum(ranks, DeviceUse.Section.OPERATORS)))
-                .table(counted("copies", "Copies and memsets", sum(ranks, DeviceUse.Section.COPIES)))
-                .table(timed(
+        // These two continue the section on idle time.
+        result.table(timed(
                                 "idle_operators",
                                 "What the hosts ran while their devices waited for a launch",
                                 sum(ranks, DeviceUse.Section.GAP_SLICES))
@@ -100,24 +78,57 @@ final class NameTables {
                                 "The named ranges that the hosts were in at those times",
                                 sum(ranks, DeviceUse.Section.GAP_RANGES))
                         .build())
+                .section(
+                        "Kernels and operators",
+                        "Times are summed over all ranks and streams. Communication kernels include waiting for other ranks.",
+                        FindingKind.COMMUNICATION_BOUND,
+                        FindingKind.COPY_BOUND)
+                .table(Table.of("kernel_families", "Kernel time by family", families)
+                        .column(
+                                DeviceHeadings.FAMILY,
+                                family -> family.get(0).family().toString())
+                        .column(
+                                DeviceHeadings.CALLS,
+                                family -> family.stream()
+                                        .mapToLong(KernelTime::count)
+                                        .sum())
+                        .column(DeviceHeadings.TOTAL, NameTables::nanos)
+                        .column(DeviceHeadings.SHARE, family -> nanos(family) / all)
+                        .build())
+                .table(Table.of("kernels", "Kernel time by name", kernels)
+                        .column(DeviceHeadings.NAME, KernelTime::name)
+                        .column(DeviceHeadings.FAMILY, kernel -> kernel.family().toString())
+                        .column(DeviceHeadings.CALLS, KernelTime::count)
+                        .column(DeviceHeadings.TOTAL, kernel -> kernel.total().toNanos())
+                        .column(DeviceHeadings.SHARE, kernel -> kernel.total().toNanos() / all)
+                        .column(DeviceHeadings.MEAN, kernel -> kernel.total().toNanos() / kernel.count())
+                        .column(
+                                DeviceHeadings.SHORTEST,
+                                kernel -> kernel.shortest().toNanos())
+                        .column(
+                                DeviceHeadings.LONGEST,
+                                kernel -> kernel.longest().toNanos())
+                        .build())
+                .table(counted(
+                        "operators",
+                        "Device time by the operator that launched it",
+                        sum(ranks, DeviceUse.Section.OPERATORS)))
+                .table(counted("copies", "Copies and memsets", sum(ranks, DeviceUse.Section.COPIES)))
                 .table(counted(
                         "host_operators",
                         "Host time by slice, without nested slices and waiting for the device",
                         sum(ranks, RankUse::hostTotals)));
         if (!families.isEmpty()) {
             result.chart(new Chart.Bars(
-                    new Chart.Labels(
-                            "Kernel time by family",
-                            "Summed over all ranks and streams. Communication includes waiting.",
-                            "family",
-                            "ms"),
+                    new Chart.Labels("Kernel time by family", "", "family", "time"),
+                    Unit.NANOSECONDS,
                     families.stream()
                             .map(family -> family.get(0).family().toString())
                             .collect(toImmutableList()),
                     ImmutableList.of(new Chart.Series(
                             "kernel time",
                             ImmutableDoubleArray.copyOf(
-                                    families.stream().mapToDouble(family -> nanos(family) / 1e6))))));
+                                    families.stream().mapToDouble(family -> (double) nanos(family)))))));
         }
     }
 
@@ -130,14 +141,14 @@ final class NameTables {
         double all =
                 Math.max(1, rows.stream().mapToLong(row -> row.getValue().sum()).sum());
         return Table.of(name, title, rows)
-                .column("name", Map.Entry::getKey)
-                .duration("totalNs", row -> row.getValue().sum())
-                .column("share", row -> row.getValue().sum() / all);
+                .column(DeviceHeadings.NAME, Map.Entry::getKey)
+                .column(DeviceHeadings.TOTAL, row -> row.getValue().sum())
+                .column(DeviceHeadings.SHARE, row -> row.getValue().sum() / all);
     }
 
     private static Table counted(String name, String title, List<Map.Entry<String, Totals.Total>> rows) {
         return timed(name, title, rows)
-                .column("count", row -> row.getValue().count())
+                .column(DeviceHeadings.CALLS, row -> row.getValue().count())
                 .build();
     }
 }

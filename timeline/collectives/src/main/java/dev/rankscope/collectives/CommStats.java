@@ -11,6 +11,7 @@ import dev.rankscope.collectives.stats.CallTables;
 import dev.rankscope.collectives.stats.LinkTable;
 import dev.rankscope.collectives.stats.LongestCollectives;
 import dev.rankscope.collectives.stats.WaitTable;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.internal.AnalysisContext;
@@ -141,14 +142,24 @@ public final class CommStats {
             CallTables.Sums<String> byType = tables.byType();
             WaitTable waits = tables.waits();
             Result.Builder all = job.result(byType.summary() + " " + waits.summary())
+                    .background()
+                    .section(
+                            "Communication statistics",
+                            byType.summary()
+                                    + " A call lasts until its last member has arrived, so a long call is no sign of a slow rank.")
                     .table(byType.table())
                     .table(tables.byRank().table())
                     .table(tables.byGroup().table())
                     .table(tables.byStep().table())
                     .table(tables.byTypeAndRank())
-                    .table(BandwidthTable.of(BandwidthTable.rows(workers, job, filter)))
                     .table(LongestCollectives.table(LongestCollectives.in(workers, job, filter, TOP)));
-            return LinkTable.addTo(waits.addTo(all), MeasuredLinks.in(job)).build();
+            waits.addTo(all)
+                    .section(
+                            "Bandwidth",
+                            "How fast data moved once all members had arrived. Small messages measure latency.",
+                            FindingKind.SLOW_LINK)
+                    .table(BandwidthTable.of(BandwidthTable.rows(workers, job, filter)));
+            return LinkTable.addTo(all, MeasuredLinks.in(job)).build();
         });
     }
 

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.ImmutableSortedSet;
 import dev.rankscope.collectives.explain.Diagnoser;
+import dev.rankscope.collectives.explain.DiagnosisHeadings;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
 import java.time.Duration;
@@ -23,7 +24,9 @@ public final class Diagnosis extends Result {
     private final ImmutableSortedMap<Integer, RankTime> ranks;
 
     Diagnosis(Diagnoser.Conclusion found) {
-        super(found.content().table(figures(found.stepTime(), found.jointSaving(), found.detectable())));
+        super(found.content()
+                .section("The diagnosis in figures", "")
+                .table(figures(found.stepTime(), found.jointSaving(), found.detectable())));
         faults = found.faults();
         ranks = found.ranks();
         culprits = ImmutableSortedSet.copyOf(faults.stream()
@@ -37,12 +40,14 @@ public final class Diagnosis extends Result {
 
     private static Table figures(
             Optional<Duration> stepTime, Optional<Duration> jointSaving, OptionalDouble detectable) {
-        return Table.indexed("diagnosis", "The diagnosis in figures", 1)
-                .duration("stepNs", row -> stepTime.map(Duration::toNanos).orElse(null))
-                .duration(
-                        "jointSavedNsPerStep",
+        return Table.indexed("diagnosis", "Step time, saving and sensitivity", 1)
+                .column(
+                        DiagnosisHeadings.STEP_TIME,
+                        row -> stepTime.map(Duration::toNanos).orElse(null))
+                .column(
+                        DiagnosisHeadings.SAVING,
                         row -> jointSaving.map(Duration::toNanos).orElse(null))
-                .column("detectableSlowdown", row -> detectable.orElse(Double.NaN))
+                .column(DiagnosisHeadings.DETECTABLE, row -> detectable.orElse(Double.NaN))
                 .build();
     }
 

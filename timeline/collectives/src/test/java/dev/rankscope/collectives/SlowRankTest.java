@@ -188,7 +188,7 @@ class SlowRankTest {
         assertThat(diagnosis).blamesExactly(0, 4);
         assertThat(Toy.savedMillis(diagnosis)).isCloseTo(32, within(0.5));
         assertThat(diagnosis.culprit(0).finding().savingText().orElseThrow())
-                .matches("Fixing it saves 0 ns per step alone, and 3[12].*together with the others.");
+                .matches("Fixing it together with the others saves 3[12].* alone gains next to nothing.*");
     }
 
     @Test

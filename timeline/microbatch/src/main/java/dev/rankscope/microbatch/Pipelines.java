@@ -3,6 +3,7 @@ package dev.rankscope.microbatch;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.internal.Quantile;
 import dev.rankscope.core.internal.Text;
@@ -102,12 +103,12 @@ final class Pipelines {
 
     Table table() {
         return Table.of("pipeline_bubble", "The share of the pipeline's time in which each stage has no work", stages)
-                .column("stage", Stage::index)
-                .column("ranks", stage -> String.join(" ", Text.runs(stage.ranks)))
-                .duration("workNs", stage -> Math.round(stage.work))
-                .duration("spanNs", stage -> Math.round(stage.span))
-                .column("bubble", Stage::bubble)
-                .column("idealBubble", Stage::ideal)
+                .column(Heading.STAGE, Stage::index)
+                .column(PassHeadings.RANKS, stage -> String.join(" ", Text.runs(stage.ranks)))
+                .column(PassHeadings.WORK, stage -> Math.round(stage.work))
+                .column(PassHeadings.SPAN, stage -> Math.round(stage.span))
+                .column(PassHeadings.BUBBLE, Stage::bubble)
+                .column(PassHeadings.IDEAL_BUBBLE, Stage::ideal)
                 .build();
     }
 }

@@ -3,11 +3,14 @@ package dev.rankscope.microbatch;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.Finding;
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.InputException;
 import dev.rankscope.core.MergedTrace;
 import dev.rankscope.core.Result;
@@ -26,6 +29,12 @@ import java.util.stream.IntStream;
 
 /** Every rank's tasks and passes, with what they show. */
 public final class Segmentation extends Result {
+    private static final ImmutableMap<String, String> TERMS = ImmutableMap.of(
+            "bubble",
+                    "The time in which a pipeline stage has no work, because it waits for the stages before or after it.",
+            "micro-batch", "A part of a step's batch that goes through the model on its own.",
+            "rollout", "The phase of reinforcement learning in which the model generates its samples.");
+
     private final ImmutableList<Task> tasks;
     private final ImmutableSet<Backend> backends;
     private final ImmutableSortedMap<Integer, Double> bubbles;
@@ -123,23 +132,32 @@ public final class Segmentation extends Result {
                         + (operators
                                 ? ". The host's operators hold no backward pass and nothing that marks a forward, as in inference. Mark forwards with a range named TransformerBlock."
                                 : ". Record CPU activity in PyTorch; on Ascend, record host operators or add TransformerBlock and TransformerLayer marks with mstx.")
-                : forwards + " forward" + (weights > 0 ? ", " : " and ") + count.applyAsLong(Phase.BACKWARD)
+                : "There are " + forwards + " forward" + (weights > 0 ? ", " : " and ")
+                        + count.applyAsLong(Phase.BACKWARD)
                         + " backward" + (weights > 0 ? " and " + weights + " weight" : "") + " passes on "
-                        + Text.count(cut.size() - blank.size(), "rank") + " (" + Text.some(backends) + ")."
+                        + Text.count(cut.size() - blank.size(), "rank") + " (backend "
+                        + Ascii.toLowerCase(Text.some(backends)) + ")."
                         + pipelines.stages.stream()
                                 .max(Comparator.comparingDouble(Pipelines.Stage::bubble))
                                 .map(stage -> " The bubble is up to " + Text.percent(stage.bubble())
                                         + ", against an ideal " + Text.percent(stage.ideal()) + ".")
                                 .orElse("");
-        Builder result = builder(summary)
-                .warnings(job.loadWarnings())
-                .inputs(job.inputs())
+        Builder result = job.unmatchedResult(
+                        (findings.isEmpty() ? "" : findings.get(0).summary() + " ") + summary)
                 .findings(findings)
                 .inputs(configurations)
                 .verdict(
                         !findings.isEmpty()
                                 ? Verdict.PROBLEMS
                                 : forwards == 0 || !blank.isEmpty() ? Verdict.INCONCLUSIVE : Verdict.HEALTHY)
+                .terms(TERMS)
+                .section(
+                        "Passes",
+                        "Each micro-batch has a forward and a backward pass on every rank.",
+                        FindingKind.SLOW_PASSES,
+                        FindingKind.UNEVEN_MICRO_BATCHES,
+                        FindingKind.STAGE_IMBALANCE,
+                        FindingKind.ROLLOUT_TAIL)
                 .table(TaskTables.passStats(tasks))
                 .table(pipelines.table())
                 .table(TaskTables.roleTime(

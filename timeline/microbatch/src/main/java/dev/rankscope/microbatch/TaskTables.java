@@ -5,6 +5,7 @@ import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.Table;
 import java.util.ArrayList;
@@ -35,24 +36,34 @@ final class TaskTables {
                 List.copyOf(ImmutableMap.copyOf(Maps.transformValues(lengths, column -> Summary.of(column.toArray())))
                         .entrySet());
         return Table.of("pass_stats", "The passes of all ranks, without waiting for other ranks", rows)
-                .column("task", row -> row.getKey().get(0))
-                .column("phase", row -> row.getKey().get(1))
+                .column(PassHeadings.TASK, row -> row.getKey().get(0))
+                .column(PassHeadings.PHASE, row -> row.getKey().get(1))
                 .summary(Map.Entry::getValue)
                 .build();
     }
 
     static Table taskTime(List<Task> tasks) {
         return Table.of("task_time", "Time by rank and task", groups(tasks, task -> List.of(task.rank(), task.name())))
-                .column("rankId", same -> same.get(0).rank())
-                .column("task", same -> same.get(0).name())
-                .column("role", same -> same.get(0).role().orElse(""))
-                .column("runs", List::size)
-                .duration("totalNs", TaskTables::length)
-                .column("forwards", same -> passes(same, Phase.FORWARD).count())
-                .duration("forwardNs", same -> passes(same, Phase.FORWARD).sum())
-                .column("backwards", same -> passes(same, Phase.BACKWARD).count())
-                .duration("backwardNs", same -> passes(same, Phase.BACKWARD).sum())
-                .duration("weightNs", same -> passes(same, Phase.WEIGHT).sum())
+                .column(Heading.RANK, same -> same.get(0).rank())
+                .column(PassHeadings.TASK, same -> same.get(0).name())
+                .column(PassHeadings.ROLE, same -> same.get(0).role().orElse(""))
+                .column(PassHeadings.RUNS, List::size)
+                .column(PassHeadings.TOTAL, TaskTables::length)
+                .column(
+                        PassHeadings.FORWARDS,
+                        same -> passes(same, Phase.FORWARD).count())
+                .column(
+                        PassHeadings.FORWARD_TIME,
+                        same -> passes(same, Phase.FORWARD).sum())
+                .column(
+                        PassHeadings.BACKWARDS,
+                        same -> passes(same, Phase.BACKWARD).count())
+                .column(
+                        PassHeadings.BACKWARD_TIME,
+                        same -> passes(same, Phase.BACKWARD).sum())
+                .column(
+                        PassHeadings.WEIGHT_TIME,
+                        same -> passes(same, Phase.WEIGHT).sum())
                 .build();
     }
 
@@ -69,32 +80,33 @@ final class TaskTables {
                         "role_time",
                         "Time by role, summed over ranks",
                         ImmutableMap.copyOf(byRole).entrySet().asList())
-                .column("role", Map.Entry::getKey)
-                .duration("totalNs", Map.Entry::getValue)
-                .column("share", role -> role.getValue() / total)
+                .column(PassHeadings.ROLE, Map.Entry::getKey)
+                .column(PassHeadings.TOTAL, Map.Entry::getValue)
+                .column(PassHeadings.SHARE, role -> role.getValue() / total)
                 .build();
     }
 
     static Table microBatches(List<Task> tasks) {
         List<Row> rows = tasks.stream().flatMap(task -> rows(task).stream()).toList();
         return Table.of("micro_batches", "Every pass", rows)
-                .column("rankId", row -> row.task.rank())
-                .column("task", row -> row.task.name())
-                .column("phase", row -> row.pass.phase().toString())
-                .column("index", Row::index)
-                .column("startNs", row -> row.pass.start())
-                .column("endNs", row -> row.pass.end())
-                .duration("durationNs", row -> row.pass.nanos())
+                .column(Heading.RANK, row -> row.task.rank())
+                .column(PassHeadings.TASK, row -> row.task.name())
+                .column(PassHeadings.PHASE, row -> row.pass.phase().toString())
+                .column(PassHeadings.INDEX, Row::index)
+                .column(PassHeadings.START, row -> row.pass.start())
+                .column(PassHeadings.END, row -> row.pass.end())
+                .column(PassHeadings.DURATION, row -> row.pass.nanos())
                 .column(
-                        "deviceStartNs",
+                        PassHeadings.DEVICE_START,
                         row -> row.pass.onDevice().map(Pass.Span::start).orElse(null))
                 .column(
-                        "deviceEndNs",
+                        PassHeadings.DEVICE_END,
                         row -> row.pass.onDevice().map(Pass.Span::end).orElse(null))
-                .duration("workNs", row -> row.pass.work())
+                .column(PassHeadings.WORK, row -> row.pass.work())
                 .column(
-                        "step",
+                        Heading.STEP,
                         row -> row.task.step().stream().boxed().findFirst().orElse(null))
+                .largestFirst("workNs")
                 .build();
     }
 

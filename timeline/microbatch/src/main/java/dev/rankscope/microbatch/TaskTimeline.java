@@ -6,14 +6,11 @@ import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Multiset;
 import dev.rankscope.core.Chart;
 import dev.rankscope.core.MergedTrace;
 import dev.rankscope.core.internal.ChromeTraceWriter;
-import dev.rankscope.core.internal.Order;
-import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.SharedAxis;
 import java.io.IOException;
@@ -24,13 +21,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongUnaryOperator;
+import java.util.TreeMap;
+import java.util.function.LongToDoubleFunction;
 import java.util.function.ObjIntConsumer;
-import java.util.stream.LongStream;
 
 /** The tasks and passes of all ranks on one axis, as a chart and as tracks of a trace. Immutable. */
 final class TaskTimeline {
-    private static final int MOST_BLOCKS = 40_000;
 
     private final AlignedJob job;
     private final ImmutableListMultimap<Integer, Task> byRank;
@@ -108,52 +104,54 @@ final class TaskTimeline {
     }
 
     Chart chart() {
-        long[] starts = byRank.values().stream()
-                .flatMapToLong(task -> LongStream.concat(
-                                LongStream.of(task.start()),
-                                task.passes().stream()
-                                        .mapToLong(pass -> pass.span().start()))
-                        .map(start -> axis.at(job.positionOf(task.rank()), start)))
-                .toArray();
-        long horizon = starts.length > MOST_BLOCKS ? Order.select(starts, MOST_BLOCKS) : Long.MAX_VALUE;
-        List<Chart.Block> blocks = new ArrayList<>();
-        List<Integer> ranks = byRank.keySet().asList();
-        for (int i = 0; i < ranks.size(); i++) {
-            int row = i;
-            int position = job.positionOf(ranks.get(row));
-            LongUnaryOperator at = time -> axis.at(position, time);
-            for (Task task : byRank.get(ranks.get(row))) {
-                if (at.applyAsLong(task.start()) < horizon) {
-                    blocks.add(new Chart.Block(
-                            label(task),
-                            task.name(),
-                            at.applyAsLong(task.start()) / 1e6,
-                            Math.min(horizon, at.applyAsLong(task.end())) / 1e6,
-                            row + 0.08,
-                            0.32));
-                }
-                numbered(task, (pass, index) -> {
-                    if (at.applyAsLong(pass.span().start()) < horizon) {
-                        blocks.add(new Chart.Block(
-                                pass.phase().name().substring(0, 1) + index,
-                                pass.phase().toString(),
-                                at.applyAsLong(pass.span().start()) / 1e6,
-                                at.applyAsLong(pass.span().end()) / 1e6,
-                                row + 0.42,
-                                0.5));
-                    }
-                });
-            }
+        Map<Integer, Chart.Window> steps = new TreeMap<>();
+        for (Task task : byRank.values()) {
+            int position = job.positionOf(task.rank());
+            double end = (double) axis.at(
+                    position,
+                    task.passes().stream().mapToLong(pass -> pass.span().end()).reduce(task.end(), Math::max));
+            task.step()
+                    .ifPresent(step -> steps.merge(
+                            step,
+                            new Chart.Window("step " + step, (double) axis.at(position, task.start()), end),
+                            (a, b) -> new Chart.Window(
+                                    a.name(), Math.min(a.start(), b.start()), Math.max(a.end(), b.end()))));
         }
-        String caption =
-                "One row for each rank, with the host's tasks above the passes, which are the device's where there is one. Drag the sliders to zoom. Clocks are aligned by the ends of collectives."
-                        + (horizon == Long.MAX_VALUE
-                                ? ""
-                                : " Shown are the first " + Text.duration(horizon)
-                                        + "; the Chrome trace has everything.");
-        return new Chart.Blocks(
-                new Chart.Labels("Timeline", caption, "ms", "rank"),
-                ImmutableList.copyOf(Lists.transform(ranks, String::valueOf)),
-                ImmutableList.copyOf(blocks));
+        return new Chart.Timeline(
+                new Chart.Labels(
+                        "Timeline",
+                        "Each rank has its tasks above its passes, which are the device's where there is one. F3 is the forward pass of micro-batch 3, and B3 its backward pass. Clocks are aligned by the ends of collectives.",
+                        "time",
+                        "rank"),
+                byRank.keySet().asList(),
+                this::blocks,
+                ImmutableList.copyOf(steps.values()));
+    }
+
+    private ImmutableList<Chart.Block> blocks(int rank) {
+        int position = job.positionOf(rank);
+        LongToDoubleFunction at = time -> (double) axis.at(position, time);
+        ImmutableList.Builder<Chart.Block> blocks = ImmutableList.builder();
+        for (Task task : byRank.get(rank)) {
+            blocks.add(new Chart.Block(
+                    label(task),
+                    task.name(),
+                    "",
+                    at.applyAsDouble(task.start()),
+                    at.applyAsDouble(task.end()),
+                    0.08,
+                    0.32));
+            numbered(
+                    task,
+                    (pass, index) -> blocks.add(new Chart.Block(
+                            pass.phase().name().substring(0, 1) + index,
+                            pass.phase().toString(),
+                            label(task),
+                            at.applyAsDouble(pass.span().start()),
+                            at.applyAsDouble(pass.span().end()),
+                            0.42,
+                            0.5)));
+        }
+        return blocks.build();
     }
 }

@@ -41,6 +41,11 @@ public final class AnalysisContext {
         return new AnalysisContext(other, progress, workers);
     }
 
+    /** Returns the profile's name, such as its folder. */
+    public String source() {
+        return cache.name();
+    }
+
     public Workers workers() {
         return workers;
     }

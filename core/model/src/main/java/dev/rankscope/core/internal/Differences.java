@@ -5,7 +5,9 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Unit;
 import dev.rankscope.core.data.Totals;
 import java.util.Comparator;
 import java.util.List;
@@ -91,11 +93,41 @@ public final class Differences {
     /** Adds the columns of a comparison to a table; {@code reference} and {@code current} name its two sides. */
     public static <K> Table.Builder<Change<K>> columns(
             Table.Builder<Change<K>> table, String reference, String current) {
-        return table.duration(reference + "Ns", change -> Math.round(change.reference.time))
-                .duration(current + "Ns", change -> Math.round(change.current.time))
-                .duration("changeNs", change -> Math.round(change.growth()))
-                .column(reference + "Calls", change -> change.reference.count)
-                .column(current + "Calls", change -> change.current.count)
-                .column("reason", Change::reason);
+        String other = Text.capitalised(reference);
+        return table.column(
+                        new Heading(
+                                reference + "Ns",
+                                Unit.NANOSECONDS,
+                                other,
+                                "The time on the side that is compared with."),
+                        change -> Math.round(change.reference.time))
+                .column(
+                        new Heading(
+                                current + "Ns", Unit.NANOSECONDS, "Here", "The time on the rank or run in question."),
+                        change -> Math.round(change.current.time))
+                .column(
+                        new Heading("changeNs", Unit.NANOSECONDS, "Change", "How much longer it takes here."),
+                        change -> Math.round(change.growth()))
+                .column(
+                        new Heading(
+                                reference + "Calls",
+                                Unit.NONE,
+                                "Calls there",
+                                "The calls on the side that is compared with."),
+                        change -> change.reference.count)
+                .column(
+                        new Heading(
+                                current + "Calls",
+                                Unit.NONE,
+                                "Calls here",
+                                "The calls on the rank or run in question."),
+                        change -> change.current.count)
+                .column(
+                        new Heading(
+                                "reason",
+                                Unit.NONE,
+                                "Reason",
+                                "Whether it is called more often, or each call is slower."),
+                        Change::reason);
     }
 }

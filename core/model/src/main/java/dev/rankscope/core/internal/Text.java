@@ -36,6 +36,20 @@ public final class Text {
         return rounded(BigDecimal.valueOf(nanos, scale), 3) + (scale == 3 ? " us" : scale == 6 ? " ms" : " s");
     }
 
+    /** Returns seconds in a fitting unit, such as {@code 8.4 min}. */
+    public static String seconds(double seconds) {
+        double unit = seconds < 120 ? 1 : seconds < 7200 ? 60 : seconds < 360_000 ? 3600 : 86_400;
+        return number(Math.rint(10 * seconds / unit) / 10)
+                + (unit == 1 ? " s" : unit == 60 ? " min" : unit == 3600 ? " h" : " days");
+    }
+
+    /** Returns bytes in a fitting binary unit, such as {@code 25 MiB}. */
+    public static String bytes(long bytes) {
+        int power = Math.min(4, (63 - Long.numberOfLeadingZeros(Math.max(1, bytes))) / 10);
+        return rounded(BigDecimal.valueOf(bytes / Math.pow(1024, power)), 3)
+                + List.of(" B", " KiB", " MiB", " GiB", " TiB").get(power);
+    }
+
     /** Returns a finite number with four digits, or all of its whole part. */
     public static String number(double value) {
         return rounded(BigDecimal.valueOf(value), 4);

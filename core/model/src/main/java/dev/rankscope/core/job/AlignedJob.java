@@ -19,6 +19,7 @@ import java.util.Collection;
 public final class AlignedJob {
     private static final Needs NEEDS = Needs.of(Needs.Part.CALLS);
 
+    private final String source;
     private final Ranks loaded;
     private final ImmutableList<MatchedCalls> sets;
     private final Communicator[][] groups;
@@ -35,10 +36,12 @@ public final class AlignedJob {
     private final BitSet collectives = new BitSet();
 
     public static AlignedJob of(AnalysisContext context) {
-        return context.derive(AlignedJob.class, NEEDS, loaded -> new AlignedJob(context.workers(), loaded));
+        return context.derive(
+                AlignedJob.class, NEEDS, loaded -> new AlignedJob(context.workers(), context.source(), loaded));
     }
 
-    private AlignedJob(Workers workers, Ranks loaded) {
+    private AlignedJob(Workers workers, String source, Ranks loaded) {
+        this.source = source;
         this.loaded = loaded;
         CallMatcher matcher = new CallMatcher(workers, loaded.list());
         sets = matcher.sets;
@@ -72,6 +75,11 @@ public final class AlignedJob {
                 rows[member.calls[row]] = first + row;
             }
         }
+    }
+
+    /** Returns the name of the profile, such as its folder. */
+    public String source() {
+        return source;
     }
 
     /** Returns the number of loaded ranks. */
@@ -149,9 +157,11 @@ public final class AlignedJob {
         return warnings;
     }
 
-    /** Returns those of loading alone, for an analysis that does not rest on the matching. */
-    public ImmutableList<String> loadWarnings() {
-        return loaded.warnings();
+    /** Starts a result that does not rest on the matching, and so has only the warnings of loading. */
+    public Result.Builder unmatchedResult(String summary) {
+        return JobFacts.addTo(Result.builder(summary), this)
+                .warnings(loaded.warnings())
+                .inputs(inputs());
     }
 
     public ImmutableSet<Path> inputs() {
@@ -160,7 +170,7 @@ public final class AlignedJob {
 
     /** Starts a result about this job, with its warnings and its inputs. */
     public Result.Builder result(String summary) {
-        return Result.builder(summary).warnings(warnings).inputs(inputs());
+        return unmatchedResult(summary).warnings(warnings);
     }
 
     /** Returns whether the profile says how many ranks the job has, or which belong to a group. */

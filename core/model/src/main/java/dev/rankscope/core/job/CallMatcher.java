@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
@@ -33,6 +34,8 @@ import java.util.stream.IntStream;
 
 /** Lines up every collective and transfer of a profile across its ranks, and ties their clocks on the way. */
 final class CallMatcher {
+    private static final int LISTED_GROUPS = 3;
+
     /** Below this many calls in a group, handing its members to other threads costs more than it saves. */
     private static final int PARALLEL_FROM_CALLS = 20_000;
 
@@ -215,10 +218,12 @@ final class CallMatcher {
     private void warn(GroupInference communicators) {
         if (!communicators.inferred().isEmpty()) {
             List<String> found = communicators.inferred().stream()
-                    .map(group -> group.label() + " of " + Text.numbered("rank", global(ranks, group.callers)))
+                    .map(group -> "Group " + group.label() + " has "
+                            + Text.numbered("rank", global(ranks, group.callers)) + ".")
                     .toList();
             warnings.add("Calls name no group, so " + Text.count(found.size(), "group")
-                    + " had to be inferred from end times: " + Text.some(found) + ".");
+                    + " had to be inferred from end times. " + String.join(" ", Iterables.limit(found, LISTED_GROUPS))
+                    + (found.size() > LISTED_GROUPS ? " The rest are not listed." : ""));
         }
         if (partial > 0) {
             warnings.add("Left out " + Text.count(partial, "collective")

@@ -1,5 +1,6 @@
 package dev.rankscope.core.job;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableSortedSet;
 import java.util.Collections;
 import java.util.SortedSet;
@@ -38,9 +39,10 @@ public final class Communicator {
         return Collections.unmodifiableSortedSet(callers);
     }
 
-    /** Returns the name, with the role where there is one. */
+    /** Returns the name, with the role where there is one. A bare number gets quotes, so that it cannot pass for a rank. */
     public String label() {
-        return role.isEmpty() ? name : name + " (" + role + ")";
+        String shown = CharMatcher.inRange('0', '9').matchesAllOf(name) ? '"' + name + '"' : name;
+        return role.isEmpty() || role.equals(name) ? shown : shown + " (" + role + ")";
     }
 
     /** Returns how many members it has: those declared, or else those seen. */

@@ -18,6 +18,6 @@ public record StepRange(int first, int last) {
 
     @Override
     public String toString() {
-        return equals(ALL) ? "all steps" : "steps " + first + "-" + last;
+        return equals(ALL) ? "all steps" : first == last ? "step " + first : "steps " + first + "-" + last;
     }
 }

@@ -23,6 +23,7 @@ import dev.rankscope.core.Table;
 import dev.rankscope.core.Verdict;
 import dev.rankscope.core.internal.Differences;
 import dev.rankscope.core.internal.Workers;
+import dev.rankscope.core.job.StepRange;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -58,10 +59,7 @@ public final class Diagnoser {
                 .collect(toImmutableList());
         StepTimes times = evidence.times();
         Prices prices = new Prices(workers, times, suspects, outcome);
-        WaitGraph graph = new WaitGraph(workers, evidence);
-        List<List<WaitGraph.Edge>> spreads = suspects.stream()
-                .map(suspect -> graph.spread(suspect.sources(), suspect.delay()))
-                .toList();
+        List<List<WaitGraph.Edge>> spreads = WaitGraph.spreads(workers, evidence, suspects);
         ImmutableList<Fault> faults = Stream.concat(
                         outcome.suspects().stream()
                                 .filter(suspect -> suspect.kind() == FindingKind.REGRESSION)
@@ -89,19 +87,9 @@ public final class Diagnoser {
                 .findings(Lists.transform(faults, Fault::finding))
                 .warnings(VerdictText.warnings(evidence, prices));
         RankBreakdown breakdown = new RankBreakdown(evidence);
-        breakdown.addTo(result);
-        evidence.changes()
-                .ifPresent(changes -> result.table(table(changes))
-                        .inputs(changes.baseline().job().inputs()));
-        List<WaitGraph.Edge> edges = suspects.isEmpty()
-                ? graph.heaviest()
-                : spreads.stream().flatMap(List::stream).toList();
-        if (!edges.isEmpty()) {
-            result.chart(graph.chart(
-                    edges,
-                    suspects.stream()
-                            .flatMap(suspect -> suspect.sources().stream())
-                            .collect(toImmutableSet())));
+        illustrate(result, evidence, breakdown, suspects);
+        if (verdict == Verdict.PROBLEMS) {
+            WaitChart.addTo(result, evidence.job(), suspects, spreads);
         }
         return new Conclusion(
                 result,
@@ -112,6 +100,30 @@ public final class Diagnoser {
                 sensitivity.unjudged().isEmpty()
                         ? OptionalDouble.of(sensitivity.detectable())
                         : OptionalDouble.empty());
+    }
+
+    private static void illustrate(
+            Result.Builder result, Evidence evidence, RankBreakdown breakdown, List<Suspect> suspects) {
+        result.terms(DiagnosisTerms.ALL);
+        if (!evidence.range().equals(StepRange.ALL)) {
+            result.fact("Judged", evidence.range().toString());
+        }
+        breakdown.addTo(result);
+        evidence.changes()
+                .ifPresent(changes -> result.section(
+                                "Changes since the baseline", "What grew most comes first.", FindingKind.REGRESSION)
+                        .table(table(changes))
+                        .fact("Baseline", changes.baseline().job().source())
+                        .inputs(changes.baseline().job().inputs()));
+        ExcessCharts.addTo(result, evidence, breakdown.byRank().values());
+        List<Suspect> culprits = suspects.stream().filter(Suspect::isCulprit).toList();
+        if (!culprits.isEmpty()) {
+            StepBesidePeer.addTo(
+                    result,
+                    evidence,
+                    culprits.get(0),
+                    culprits.stream().flatMap(each -> each.sources().stream()).collect(toImmutableSet()));
+        }
     }
 
     private static Stream<Fault> costliestFirst(
@@ -150,8 +162,12 @@ public final class Diagnoser {
                                         "baseline_changes",
                                         "Changes since the baseline, per step on a typical rank",
                                         changes.changes())
-                                .column("kind", change -> change.name().sort())
-                                .column("name", change -> change.name().name()),
+                                .column(
+                                        DiagnosisHeadings.KIND,
+                                        change -> change.name().sort())
+                                .column(
+                                        DiagnosisHeadings.NAME,
+                                        change -> change.name().name()),
                         "baseline",
                         "current")
                 .build();

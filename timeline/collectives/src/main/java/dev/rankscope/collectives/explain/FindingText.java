@@ -64,8 +64,8 @@ final class FindingText {
         ImmutableList<String> groups = through.stream().map(Communicator::name).collect(toImmutableList());
         Finding finding = text.finding().withDetail("victims", victims).withDetail("through", groups);
         if (!victims.isEmpty()) {
-            finding = finding.withEvidence(
-                    "It holds up " + Text.numbered("rank", victims) + ", through " + labels(through) + ".");
+            finding = finding.withEvidence("It holds up " + Text.numbered("rank", victims)
+                    + ". The delay spreads through " + labels(through) + ".");
         }
         if (saving.isPresent() && joint.isPresent()) {
             finding = finding.withDetail(Finding.SAVED_TOGETHER, joint.get().toNanos());
@@ -87,7 +87,7 @@ final class FindingText {
         return Text.duration(Math.round(nanos));
     }
 
-    private static String labels(List<Communicator> groups) {
+    static String labels(List<Communicator> groups) {
         return (groups.size() == 1 ? "group " : "groups ") + Text.some(Lists.transform(groups, Communicator::label));
     }
 
@@ -278,7 +278,8 @@ final class FindingText {
         Finding finding = start(
                         "Transfers in " + labels(slow.groups()) + " take "
                                 + Text.number(Math.rint(10 + 10 * slow.extra() / Math.max(1, slow.expected())) / 10)
-                                + " times as long as in like groups; the link is at " + candidates() + ".",
+                                + " times as long as in groups that make the same calls; the link is at " + candidates()
+                                + ".",
                         LINK_REMEDY)
                 .withEvidence("Even the last member to arrive spends " + time(slow.expected() + slow.extra())
                         + " per step in them, against " + time(slow.expected()) + " elsewhere.")
@@ -292,7 +293,7 @@ final class FindingText {
     private static String describe(Observation.MeasuredLink slow) {
         MeasuredLinks.Pair pair = slow.pair();
         return "The " + pair.transport() + " link from rank " + pair.from() + " to rank " + pair.to() + " carries "
-                + Text.number(pair.gbPerS()) + " GB/s, against " + Text.number(slow.usual()) + " on like links.";
+                + Text.number(pair.gbPerS()) + " GB/s, against " + Text.number(slow.usual()) + " on comparable links.";
     }
 
     private Finding absentRank(Observation.AbsentRank absent) {
@@ -307,7 +308,7 @@ final class FindingText {
                         .withDetail("groups", List.of(absent.group().name()))
                 : start(who + whom, "Profile the absent ranks too.")
                         .withEvidence(
-                                "Its collectives end no later when the last captured member comes late. With no like group, the cost is not known.");
+                                "Its collectives end no later when the last captured member comes late. With no other group that makes the same calls, the cost is not known.");
     }
 
     private Finding regression(Observation.Regression slower) {

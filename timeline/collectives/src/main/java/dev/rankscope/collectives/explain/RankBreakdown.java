@@ -13,13 +13,17 @@ import dev.rankscope.collectives.measure.PeerGroup;
 import dev.rankscope.collectives.measure.Samples;
 import dev.rankscope.collectives.measure.StepTimes;
 import dev.rankscope.core.Chart;
+import dev.rankscope.core.FindingKind;
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Unit;
 import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.Topology;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -101,31 +105,34 @@ final class RankBreakdown {
         Function<RankTime, Optional<Duration>> own = time -> Optional.of(time.own());
         Function<RankTime, Optional<Duration>> transfer = time -> Optional.of(time.transfer());
         Function<RankTime, Optional<Duration>> waiting = time -> Optional.of(time.waiting());
-        result.table(Table.of("rank_breakdown", "The mean step of each rank", rows)
-                .column("rankId", Row::rank)
-                .column("host", Row::host)
-                .column("stage", row -> row.stage == Topology.NO_STAGE ? null : row.stage)
-                .duration("ownNs", row -> row.nanos(own))
-                .duration("excessNs", row -> row.nanos(RankTime::excess))
-                .duration("computeNs", row -> row.nanos(RankTime::compute))
-                .duration("idleNs", row -> row.nanos(RankTime::idle))
-                .duration("transferNs", row -> row.nanos(transfer))
-                .duration("waitNs", row -> row.nanos(waiting))
-                .build());
+        result.section(
+                        "Where each rank's step goes",
+                        "A slow rank has more own time than its peers and hardly waits, while they wait for it. Communication that compute hides is not counted.",
+                        EnumSet.range(FindingKind.SLOW_RANK, FindingKind.REGRESSION)
+                                .toArray(FindingKind[]::new))
+                .table(Table.of("rank_breakdown", "The mean step of each rank", rows)
+                        .column(Heading.RANK, Row::rank)
+                        .column(DiagnosisHeadings.HOST, Row::host)
+                        .column(Heading.STAGE, row -> row.stage == Topology.NO_STAGE ? null : row.stage)
+                        .column(DiagnosisHeadings.OWN, row -> row.nanos(own))
+                        .column(DiagnosisHeadings.EXCESS, row -> row.nanos(RankTime::excess))
+                        .column(DiagnosisHeadings.COMPUTE, row -> row.nanos(RankTime::compute))
+                        .column(DiagnosisHeadings.IDLE, row -> row.nanos(RankTime::idle))
+                        .column(DiagnosisHeadings.TRANSFER, row -> row.nanos(transfer))
+                        .column(DiagnosisHeadings.WAIT, row -> row.nanos(waiting))
+                        .largestFirst("excessNs")
+                        .build());
         if (!byRank.isEmpty()) {
-            result.chart(new Chart.Bars(
-                    new Chart.Labels(
-                            "Where each rank's step goes",
-                            "A culprit has more of its own time than its peers and little waiting. Communication that compute hides is not counted.",
-                            "rank",
-                            "ms per step"),
-                    rows.stream().map(row -> Integer.toString(row.rank)).collect(toImmutableList()),
+            result.chart(new Chart.RankBars(
+                    new Chart.Labels("The mean step, by rank", "", "rank", "time per step"),
+                    Unit.NANOSECONDS,
+                    rows.stream().map(Row::rank).collect(toImmutableList()),
                     evidence.times().hasCompute()
                             ? ImmutableList.of(
                                     series("compute", rows, RankTime::compute),
+                                    series("idle", rows, RankTime::idle),
                                     series("transfer", rows, transfer),
-                                    series("wait", rows, waiting),
-                                    series("idle", rows, RankTime::idle))
+                                    series("wait", rows, waiting))
                             : ImmutableList.of(
                                     series("own time", rows, own),
                                     series("transfer", rows, transfer),
@@ -139,7 +146,7 @@ final class RankBreakdown {
                 ImmutableDoubleArray.copyOf(rows.stream()
                         .mapToDouble(row -> row.time
                                 .flatMap(part)
-                                .map(time -> time.toNanos() / 1e6)
+                                .map(time -> (double) time.toNanos())
                                 .orElse(Double.NaN))));
     }
 }

@@ -1,15 +1,8 @@
 package dev.rankscope.collectives.explain;
 
-import static com.google.common.collect.ImmutableList.toImmutableList;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-
-import com.google.common.collect.ImmutableList;
-import com.google.common.primitives.Doubles;
+import dev.rankscope.collectives.detect.Suspect;
 import dev.rankscope.collectives.measure.Evidence;
-import dev.rankscope.collectives.measure.Samples;
 import dev.rankscope.collectives.measure.Thresholds;
-import dev.rankscope.core.Chart;
-import dev.rankscope.core.internal.Ids;
 import dev.rankscope.core.internal.Workers;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.CallSequence;
@@ -18,6 +11,7 @@ import dev.rankscope.core.job.MatchedCalls;
 import dev.rankscope.core.job.StepRange;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,11 +19,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Who waits for whom, and through which groups. */
 final class WaitGraph {
-    private static final int MOST_NODES = 32;
+
+    /** Each round passes over the calls once, and uncovers at least one hidden culprit. */
+    private static final int MOST_ROUNDS = 4;
+
     private static final int SAMPLED_ROWS = 2_000;
 
     /** A rank that waits for another; {@code nanos} is the waiting per step. */
@@ -39,10 +37,13 @@ final class WaitGraph {
     private record Membership(MatchedCalls set, double caused) {}
 
     private final AlignedJob job;
+    private final Set<Integer> ignored;
     private final List<List<Membership>> memberships;
 
-    WaitGraph(Workers workers, Evidence evidence) {
+    /** The ranks at the positions {@code ignored} are left out of every collective, to show whom the rest would still wait for. */
+    private WaitGraph(Workers workers, Evidence evidence, Set<Integer> ignored) {
         job = evidence.job();
+        this.ignored = ignored;
         memberships = Stream.<List<Membership>>generate(ArrayList::new)
                 .limit(job.size())
                 .toList();
@@ -64,24 +65,52 @@ final class WaitGraph {
     private double[] caused(MatchedCalls set, StepRange range) {
         long[] durations = new long[set.members().size()];
         double[] caused = new double[durations.length];
+        int[] counted = IntStream.range(0, durations.length)
+                .filter(member -> !ignored.contains(set.members().get(member).position()))
+                .toArray();
         int stride = (set.size() / SAMPLED_ROWS) | 1;
-        for (int row = 0; row < set.size() && durations.length > 1; row += stride) {
+        for (int row = 0; row < set.size() && counted.length > 1; row += stride) {
             if (range.contains(job.steps().ofRow(set, row))) {
                 set.durations(row, durations);
-                int last = 0;
+                int last = counted[0];
                 long sum = 0;
-                for (int member = 0; member < durations.length; member++) {
+                for (int member : counted) {
                     sum += durations[member];
                     last = durations[member] < durations[last] ? member : last;
                 }
-                caused[last] += stride * (double) (sum - durations[last] * durations.length) / (durations.length - 1);
+                caused[last] += stride * (double) (sum - durations[last] * counted.length) / (counted.length - 1);
             }
         }
         return caused;
     }
 
+    /** Returns each suspect's edges. One that a slower suspect hides is followed again, without those that were seen. */
+    static List<List<Edge>> spreads(Workers workers, Evidence evidence, List<Suspect> suspects) {
+        List<List<Edge>> spreads = new ArrayList<>(Collections.nCopies(suspects.size(), List.of()));
+        Set<Integer> seen = new HashSet<>();
+        for (int round = 0; round < MOST_ROUNDS && spreads.contains(List.of()); round++) {
+            WaitGraph graph = new WaitGraph(workers, evidence, Set.copyOf(seen));
+            for (int i = 0; i < suspects.size(); i++) {
+                if (spreads.get(i).isEmpty() && (round == 0 || suspects.get(i).isCulprit())) {
+                    spreads.set(
+                            i,
+                            graph.spread(
+                                    suspects.get(i).sources(), suspects.get(i).delay()));
+                    seen.addAll(
+                            spreads.get(i).isEmpty()
+                                    ? Set.of()
+                                    : suspects.get(i).sources());
+                }
+            }
+            if (seen.size() == graph.ignored.size()) {
+                break;
+            }
+        }
+        return spreads;
+    }
+
     /** Follows a delay outwards from its sources, and returns the edge by which each victim was first reached. */
-    List<Edge> spread(Set<Integer> sources, double delay) {
+    private List<Edge> spread(Set<Integer> sources, double delay) {
         List<Edge> edges = new ArrayList<>();
         Set<Integer> reached = new HashSet<>(sources);
         Deque<Integer> frontier = new ArrayDeque<>(new TreeSet<>(sources));
@@ -96,7 +125,7 @@ final class WaitGraph {
                 for (CallSequence member : nanos > Thresholds.VICTIM_SHARE * delay && membership.caused > 0
                         ? membership.set.members()
                         : List.<CallSequence>of()) {
-                    if (reached.add(member.position())) {
+                    if (!ignored.contains(member.position()) && reached.add(member.position())) {
                         edges.add(new Edge(member.position(), late, membership.set.group(), nanos));
                         frontier.add(member.position());
                     }
@@ -104,51 +133,5 @@ final class WaitGraph {
             }
         }
         return edges;
-    }
-
-    /** Returns the waiting that the most awaited rank causes, for a run without a culprit. */
-    List<Edge> heaviest() {
-        double[] caused = Samples.of(
-                memberships.size(),
-                rank -> memberships.get(rank).stream()
-                        .mapToDouble(Membership::caused)
-                        .sum());
-        double most = Doubles.max(caused);
-        return spread(Set.of(Doubles.indexOf(caused, most)), most);
-    }
-
-    Chart chart(List<Edge> edges, Set<Integer> culprits) {
-        Ids<Integer> nodes = new Ids<>();
-        ImmutableList.Builder<Chart.Arrow> arrows = ImmutableList.builder();
-        int shown = 0;
-        for (; shown < edges.size() && nodes.size() < MOST_NODES; shown++) {
-            Edge edge = edges.get(shown);
-            int cause = nodes.of(edge.cause);
-            arrows.add(new Chart.Arrow(
-                    nodes.of(edge.waiter),
-                    cause,
-                    edge.nanos,
-                    "rank " + job.rank(edge.waiter).rank() + " waits for rank "
-                            + job.rank(edge.cause).rank() + " in " + edge.group.label() + ", about "
-                            + FindingText.time(edge.nanos) + " per step"));
-        }
-        Set<Integer> awaited = edges.stream().map(Edge::cause).collect(toImmutableSet());
-        return new Chart.Graph(
-                new Chart.Labels(
-                        "Who waits for whom",
-                        "An arrow points from a rank to the one that it waits for; follow the arrows to the source."
-                                + (shown < edges.size()
-                                        ? " Shown are the nearest " + shown + " of " + edges.size() + " waiting ranks."
-                                        : ""),
-                        "",
-                        ""),
-                nodes.toList().stream()
-                        .map(rank -> new Chart.Node(
-                                Integer.toString(job.rank(rank).rank()),
-                                culprits.contains(rank)
-                                        ? "source"
-                                        : awaited.contains(rank) ? "waited for" : "only waits"))
-                        .collect(toImmutableList()),
-                arrows.build());
     }
 }

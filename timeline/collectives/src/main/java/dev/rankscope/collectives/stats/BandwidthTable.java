@@ -111,14 +111,14 @@ public final class BandwidthTable {
 
     public static Table of(List<Bandwidth.Row> rows) {
         return Table.of("bandwidth", "Bandwidth by type, group and message size", rows)
-                .column("type", Bandwidth.Row::type)
-                .column("group", Bandwidth.Row::group)
-                .column("members", Bandwidth.Row::members)
-                .column("upToBytes", Bandwidth.Row::upToBytes)
-                .column("count", Bandwidth.Row::calls)
-                .column("gbPerS", row -> row.bytesPerSecond() / 1e9)
-                .column("busGbPerS", row -> row.busBytesPerSecond() / 1e9)
-                .column("bound", row -> row.isLowerBound() ? "at least" : "")
+                .column(CallHeadings.TYPE, Bandwidth.Row::type)
+                .column(CallHeadings.GROUP, Bandwidth.Row::group)
+                .column(CallHeadings.MEMBERS, Bandwidth.Row::members)
+                .column(CallHeadings.SIZE, Bandwidth.Row::upToBytes)
+                .column(CallHeadings.CALLS, Bandwidth.Row::calls)
+                .column(CallHeadings.BANDWIDTH, row -> row.bytesPerSecond() / 1e9)
+                .column(CallHeadings.BUS_BANDWIDTH, row -> row.busBytesPerSecond() / 1e9)
+                .column(CallHeadings.BOUND, row -> row.isLowerBound() ? "at least" : "")
                 .build();
     }
 

@@ -3,10 +3,12 @@ package dev.rankscope.collectives.stats;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Multimaps;
 import dev.rankscope.collectives.CallStats;
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Workers;
 import dev.rankscope.core.job.AlignedJob;
+import dev.rankscope.core.job.StepIndex;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,19 +40,19 @@ public final class CallTables {
     }
 
     public Sums<String> byType() {
-        return by("type", "type", part -> part.type);
+        return by("type", CallHeadings.TYPE, part -> part.type);
     }
 
     public Sums<Integer> byRank() {
-        return by("rank", "rankId", part -> part.rank);
+        return by("rank", Heading.RANK, part -> part.rank);
     }
 
     public Sums<String> byGroup() {
-        return by("group", "group", part -> part.group);
+        return by("group", CallHeadings.GROUP, part -> part.group);
     }
 
     public Sums<Integer> byStep() {
-        return by("step", "step", part -> part.step);
+        return by("step", Heading.STEP, part -> part.step);
     }
 
     /** It has no quartiles, which would take a pass over all calls for each rank and type. */
@@ -65,14 +67,17 @@ public final class CallTables {
                 .flatMap(List::stream)
                 .toList();
         return Table.of("comm_by_type_and_rank", "Communication time by type and rank", rows)
-                .column("rankId", row -> row.rank)
-                .column("type", row -> row.type)
-                .column("count", row -> row.count)
-                .duration("sumNs", row -> row.time)
-                .column("matched", row -> row.matched)
-                .duration("waitNs", row -> row.matched == 0 ? null : row.waiting)
-                .column("gbPerS", row -> row.bytesPerSecond().orElse(Double.NaN) / 1e9)
-                .column("busGbPerS", row -> row.busBytesPerSecond().orElse(Double.NaN) / 1e9)
+                .column(Heading.RANK, row -> row.rank)
+                .column(CallHeadings.TYPE, row -> row.type)
+                .column(CallHeadings.CALLS, row -> row.count)
+                .column(CallHeadings.TOTAL, row -> row.time)
+                .column(CallHeadings.MATCHED, row -> row.matched)
+                .column(CallHeadings.EARLY, row -> row.matched == 0 ? null : row.waiting)
+                .column(CallHeadings.BANDWIDTH, row -> row.bytesPerSecond().orElse(Double.NaN) / 1e9)
+                .column(
+                        CallHeadings.BUS_BANDWIDTH,
+                        row -> row.busBytesPerSecond().orElse(Double.NaN) / 1e9)
+                .largestFirst("sumNs")
                 .build();
     }
 
@@ -80,7 +85,7 @@ public final class CallTables {
         return new WaitTable(job, filter, totals);
     }
 
-    private <K extends Comparable<K>> Sums<K> by(String noun, String column, Function<CallTotals, K> key) {
+    private <K extends Comparable<K>> Sums<K> by(String noun, Heading column, Function<CallTotals, K> key) {
         Map<K, List<CallTotals>> byKey = new HashMap<>();
         for (List<CallTotals> ofRank : totals) {
             for (CallTotals part : ofRank) {
@@ -96,26 +101,29 @@ public final class CallTables {
         return new Sums<>(stats, table(noun, column, stats), summary(noun, stats));
     }
 
-    private static <K> Table table(String noun, String column, ImmutableSortedMap<K, CallStats> stats) {
+    private static <K> Table table(String noun, Heading column, ImmutableSortedMap<K, CallStats> stats) {
         return Table.of(
                         "comm_by_" + noun,
                         "Communication time by " + noun,
                         stats.entrySet().asList())
                 .column(column, Map.Entry::getKey)
                 .summary(entry -> entry.getValue().durations())
-                .column("matched", entry -> entry.getValue().matched())
-                .duration("waitNs", entry -> ifMatched(entry.getValue(), CallStats::waiting))
-                .duration("transferNs", entry -> ifMatched(entry.getValue(), CallStats::transfer))
+                .column(CallHeadings.MATCHED, entry -> entry.getValue().matched())
+                .column(CallHeadings.EARLY, entry -> ifMatched(entry.getValue(), CallStats::waiting))
+                .column(CallHeadings.TRANSFER, entry -> ifMatched(entry.getValue(), CallStats::transfer))
                 .column(
-                        "bytes",
+                        CallHeadings.BYTES,
                         entry -> entry.getValue().bytes().stream()
                                 .boxed()
                                 .findFirst()
                                 .orElse(null))
-                .column("gbPerS", entry -> entry.getValue().bytesPerSecond().orElse(Double.NaN) / 1e9)
                 .column(
-                        "busGbPerS",
+                        CallHeadings.BANDWIDTH,
+                        entry -> entry.getValue().bytesPerSecond().orElse(Double.NaN) / 1e9)
+                .column(
+                        CallHeadings.BUS_BANDWIDTH,
                         entry -> entry.getValue().busBytesPerSecond().orElse(Double.NaN) / 1e9)
+                .largestFirst("sumNs")
                 .build();
     }
 
@@ -133,9 +141,16 @@ public final class CallTables {
         return stats.entrySet().stream()
                 .max(Comparator.comparingLong(
                         entry -> entry.getValue().durations().sum()))
-                .map(most -> Text.capitalised(noun) + " " + most.getKey() + " has "
-                        + Text.percent(most.getValue().durations().sum() / Math.max(1, total)) + " of the time in "
-                        + Text.count(calls, "communication call") + ".")
+                .map(most -> "Of the time in " + Text.count(calls, "communication call") + ", "
+                        + Text.percent(most.getValue().durations().sum() / Math.max(1, total)) + " is spent "
+                        + switch (noun) {
+                            case "type" -> "in " + most.getKey() + " calls.";
+                            case "rank" -> "on rank " + most.getKey() + ".";
+                            default ->
+                                noun.equals("step") && most.getKey().equals(StepIndex.NONE)
+                                        ? "outside all steps."
+                                        : "in " + noun + " " + most.getKey() + ".";
+                        })
                 .orElse(
                         filter.equals(CallFilter.ALL)
                                 ? "The profile has no communication calls."

@@ -11,6 +11,7 @@ import dev.rankscope.collectives.measure.MeasuredLinks.Pair;
 import dev.rankscope.core.Chart;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Unit;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -43,13 +44,13 @@ public final class LinkTable {
             return result;
         }
         result.table(Table.of("link_bandwidth", "Bandwidth by link", pairs)
-                .column("from", Pair::from)
-                .column("to", Pair::to)
-                .column("group", Pair::group)
-                .column("transport", Pair::transport)
-                .column("bytes", pair -> (long) pair.bytes())
-                .duration("transitNs", pair -> (long) pair.nanos())
-                .column("gbPerS", Pair::gbPerS)
+                .column(CallHeadings.FROM, Pair::from)
+                .column(CallHeadings.TO, Pair::to)
+                .column(CallHeadings.GROUP, Pair::group)
+                .column(CallHeadings.TRANSPORT, Pair::transport)
+                .column(CallHeadings.BYTES, pair -> (long) pair.bytes())
+                .column(CallHeadings.TRANSIT, pair -> (long) pair.nanos())
+                .column(CallHeadings.BANDWIDTH, Pair::gbPerS)
                 .build());
         // In a large job the ends of the slowest links are drawn.
         List<Integer> ranks = pairs.stream()
@@ -68,15 +69,15 @@ public final class LinkTable {
                         "A pale cell among dark ones is a slow link, unless it carried little or uses another transport.",
                         "to rank",
                         "from rank"),
-                "GB/s",
+                Unit.GB_PER_S,
+                0,
                 ImmutableList.copyOf(Lists.transform(ranks, String::valueOf)),
+                ImmutableList.copyOf(ranks),
                 ranks.stream()
-                        .map(from -> new Chart.Series(
-                                from.toString(),
-                                ImmutableDoubleArray.copyOf(ranks.stream()
-                                        .mapToDouble(to -> Optional.ofNullable(busiest.get(List.of(from, to)))
-                                                .map(Pair::gbPerS)
-                                                .orElse(Double.NaN)))))
+                        .map(from -> ImmutableDoubleArray.copyOf(ranks.stream()
+                                .mapToDouble(to -> Optional.ofNullable(busiest.get(List.of(from, to)))
+                                        .map(Pair::gbPerS)
+                                        .orElse(Double.NaN))))
                         .collect(toImmutableList())));
     }
 }

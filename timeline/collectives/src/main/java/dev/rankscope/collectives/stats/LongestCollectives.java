@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableList.toImmutableList;
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Longs;
 import dev.rankscope.collectives.TopOperations;
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.Table;
 import dev.rankscope.core.internal.Workers;
@@ -92,12 +93,12 @@ public final class LongestCollectives {
 
     public static Table table(List<TopOperations.Operation> operations) {
         return Table.of("top_ops", "The longest collectives", operations)
-                .column("operation", TopOperations.Operation::name)
-                .column("group", TopOperations.Operation::group)
-                .column("step", operation -> operation.step().orElse(StepIndex.NONE))
+                .column(CallHeadings.OPERATION, TopOperations.Operation::name)
+                .column(CallHeadings.GROUP, TopOperations.Operation::group)
+                .column(Heading.STEP, operation -> operation.step().orElse(StepIndex.NONE))
                 .summary(TopOperations.Operation::durations)
-                .column("minRank", TopOperations.Operation::shortestRank)
-                .column("maxRank", TopOperations.Operation::longestRank)
+                .column(CallHeadings.LAST, TopOperations.Operation::shortestRank)
+                .column(CallHeadings.FIRST, TopOperations.Operation::longestRank)
                 .build();
     }
 }

@@ -3,13 +3,14 @@ package dev.rankscope.collectives.stats;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.google.common.collect.ImmutableSortedMap;
-import com.google.common.collect.Lists;
 import com.google.common.primitives.ImmutableDoubleArray;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.collectives.Waits;
 import dev.rankscope.core.Chart;
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Unit;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.job.AlignedJob;
 import java.time.Duration;
@@ -21,8 +22,6 @@ import java.util.stream.IntStream;
 
 /** How long each rank waited in matched collectives, in all and by step. */
 public final class WaitTable {
-    private static final int MOST_CELLS = 120_000;
-    private static final int MOST_COLUMNS = 120;
 
     private record Row(int rank, long collectives, long total, Map<Integer, Long> byStep) {}
 
@@ -77,10 +76,10 @@ public final class WaitTable {
 
     @CanIgnoreReturnValue
     public Result.Builder addTo(Result.Builder result) {
-        result.table(Table.of("rank_wait", "Waiting in matched collectives", rows)
-                .column("rankId", Row::rank)
-                .column("collectives", Row::collectives)
-                .duration("waitNs", Row::total)
+        result.table(Table.of("rank_wait", "Early arrival at collectives, by rank", rows)
+                .column(Heading.RANK, Row::rank)
+                .column(CallHeadings.COLLECTIVES, Row::collectives)
+                .column(CallHeadings.EARLY, Row::total)
                 .build());
         List<Integer> steps = rows.stream()
                 .flatMap(row -> row.byStep.keySet().stream())
@@ -90,34 +89,28 @@ public final class WaitTable {
         if (steps.isEmpty()) {
             return result;
         }
-        int columns = Math.max(1, Math.min(MOST_COLUMNS, MOST_CELLS / rows.size()));
-        List<List<Integer>> bins = Lists.partition(steps, (steps.size() + columns - 1) / columns);
+        List<List<Integer>> bins = StepBins.of(steps, rows.size());
         return result.chart(new Chart.HeatMap(
                 new Chart.Labels(
-                        "Waiting by rank and step",
-                        "A pale row among dark ones is a rank that seldom waits: the others wait for it, or for a rank that it waited for.",
+                        "Early arrival at collectives, by rank and step",
+                        "Each cell sums how long before the last member a rank reached its collectives in one step. Sends and receives are not counted. Some rank is always last, so a pale row alone is no fault.",
                         "step",
                         "rank"),
-                "ms per step",
-                bins.stream()
-                        .map(bin -> bin.size() > 1
-                                ? bin.get(0) + "-" + bin.get(bin.size() - 1)
-                                : bin.get(0) < 0 ? "none" : bin.get(0).toString())
-                        .collect(toImmutableList()),
+                Unit.NANOSECONDS,
+                0,
+                bins.stream().map(StepBins::name).collect(toImmutableList()),
+                rows.stream().map(Row::rank).collect(toImmutableList()),
                 rows.stream()
-                        .map(row -> new Chart.Series(
-                                Integer.toString(row.rank),
-                                ImmutableDoubleArray.copyOf(bins.stream().mapToDouble(bin -> meanMillis(row, bin)))))
+                        .map(row -> ImmutableDoubleArray.copyOf(bins.stream().mapToDouble(bin -> mean(row, bin))))
                         .collect(toImmutableList())));
     }
 
-    private static double meanMillis(Row row, List<Integer> steps) {
+    private static double mean(Row row, List<Integer> steps) {
         return steps.stream()
-                        .filter(row.byStep::containsKey)
-                        .mapToLong(step -> row.byStep.getOrDefault(step, 0L))
-                        .average()
-                        .orElse(Double.NaN)
-                / 1e6;
+                .filter(row.byStep::containsKey)
+                .mapToLong(step -> row.byStep.getOrDefault(step, 0L))
+                .average()
+                .orElse(Double.NaN);
     }
 
     public ImmutableSortedMap<Integer, Waits.RankWait> byRank() {

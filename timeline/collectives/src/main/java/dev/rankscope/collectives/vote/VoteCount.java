@@ -2,16 +2,22 @@ package dev.rankscope.collectives.vote;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
+import com.google.common.base.CaseFormat;
+import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.primitives.ImmutableDoubleArray;
 import com.google.common.primitives.ImmutableIntArray;
 import com.google.common.primitives.Ints;
 import dev.rankscope.core.Chart;
+import dev.rankscope.core.Heading;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Summary;
 import dev.rankscope.core.Table;
+import dev.rankscope.core.Unit;
+import dev.rankscope.core.data.RankData;
 import dev.rankscope.core.internal.Order;
+import dev.rankscope.core.internal.SummaryColumn;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Workers;
 import dev.rankscope.core.job.AlignedJob;
@@ -19,10 +25,10 @@ import dev.rankscope.core.job.MatchedCalls;
 import dev.rankscope.core.job.StepRange;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
 /** Counts the votes, and describes them in tables and charts. */
@@ -30,7 +36,12 @@ public final class VoteCount {
     private static final int MOST_BOXES = 1_500;
 
     private record Voted(
-            MatchedCalls set, int row, String ranks, ImmutableIntArray members, long start, Summary summary) {}
+            MatchedCalls set,
+            int row,
+            ImmutableList<Integer> ranks,
+            ImmutableIntArray members,
+            long start,
+            Summary summary) {}
 
     /** Everything that a vote holds. */
     public record Ballot(Result.Builder content, ImmutableSortedMap<Integer, Integer> votes) {}
@@ -70,23 +81,32 @@ public final class VoteCount {
                                 + counts[mostFirst.get(0)]
                                 + " of " + Text.count(Arrays.stream(counts).sum(), "vote") + ".";
         Result.Builder result = job.result(summary)
+                .background()
+                .section(
+                        "The classic vote",
+                        "This is the slow-rank vote of msprof-analyze. In each collective of four or more ranks, a rank that arrives much later than the rest gets a vote. Votes are no verdict: healthy runs collect some, and a victim that its culprit has delayed can collect the most.")
                 .table(Table.of("rank_stats", "Votes for arriving late", mostFirst)
-                        .column("rankId", rank -> job.rank(rank).rank())
-                        .column("slowAffectCount", rank -> counts[rank])
+                        .column(Heading.RANK, rank -> job.rank(rank).rank())
+                        .column(
+                                new Heading(
+                                        "slowAffectCount",
+                                        Unit.NONE,
+                                        "Votes",
+                                        "The collectives at which it arrived much later than the other members."),
+                                rank -> counts[rank])
                         .build())
                 .table(operations(ordered));
         if (!voted.isEmpty()) {
-            result.chart(new Chart.Bars(
+            result.chart(new Chart.RankBars(
                             new Chart.Labels(
                                     "Votes by rank",
-                                    "How often each rank arrived much later than the rest of its group. A victim of another rank collects votes too.",
+                                    "How often each rank arrived much later than the rest of its group.",
                                     "rank",
-                                    "slowAffectCount"),
-                            job.ranks().stream()
-                                    .map(rank -> Integer.toString(rank.rank()))
-                                    .collect(toImmutableList()),
+                                    "votes"),
+                            Unit.NONE,
+                            job.ranks().stream().map(RankData::rank).collect(toImmutableList()),
                             ImmutableList.of(new Chart.Series(
-                                    "slowAffectCount",
+                                    "votes",
                                     ImmutableDoubleArray.copyOf(
                                             Arrays.stream(counts).asDoubleStream())))))
                     .chart(boxes(ordered));
@@ -102,56 +122,68 @@ public final class VoteCount {
             set.durations(row, durations);
             int[] late = LateMembers.in(durations, spare);
             if (late.length > 0 && range.contains(job.steps().ofRow(set, row))) {
-                StringJoiner ranks = new StringJoiner(",");
+                ImmutableList.Builder<Integer> ranks = ImmutableList.builder();
                 long start = Long.MAX_VALUE;
                 for (int member : late) {
-                    ranks.add(Integer.toString(set.members().get(member).data().rank()));
+                    ranks.add(set.members().get(member).data().rank());
                     start = Math.min(start, set.members().get(member).start(row));
                 }
                 voted.add(new Voted(
-                        set, row, ranks.toString(), ImmutableIntArray.copyOf(late), start, Summary.of(durations)));
+                        set, row, ranks.build(), ImmutableIntArray.copyOf(late), start, Summary.of(durations)));
             }
         }
         return voted;
     }
 
     private static Table operations(List<Voted> voted) {
-        return Table.of("slow_op_stats", "Collectives with a vote, in microseconds", voted)
-                .column("SlowRank", Voted::ranks)
-                .column("OpName", one -> one.set.name(one.row))
-                .column("GroupName", one -> one.set.group().name())
-                .column("Timestamp", Voted::start)
-                .column("Count", one -> one.summary.count())
-                .column("Mean(Us)", one -> one.summary.mean() / 1e3)
-                .column("Std(Us)", one -> one.summary.deviation() / 1e3)
-                .column("Min(Us)", one -> one.summary.min() / 1e3)
-                .column("Q1(Us)", one -> one.summary.q1() / 1e3)
-                .column("Median(Us)", one -> one.summary.median() / 1e3)
-                .column("Q3(Us)", one -> one.summary.q3() / 1e3)
-                .column("Max(Us)", one -> one.summary.max() / 1e3)
-                .column("Sum(Us)", one -> one.summary.sum() / 1e3)
-                .build();
+        Table.Builder<Voted> table = Table.of("slow_op_stats", "Collectives with a vote", voted)
+                .column(
+                        new Heading(
+                                "SlowRank", Unit.RANK, "Vote for", "The ranks that arrived much later than the rest."),
+                        one -> Joiner.on(',').join(one.ranks))
+                .column(
+                        new Heading(
+                                "OpName", Unit.NONE, "Collective", "The call's name, with its position in its group."),
+                        one -> one.set.name(one.row))
+                .column(
+                        new Heading("GroupName", Unit.NONE, "Group", "The process group, by its name in the profile."),
+                        one -> one.set.group().name())
+                .column(
+                        new Heading(
+                                "Timestamp", Unit.INSTANT, "Start", "When the late rank arrived, on its own clock."),
+                        Voted::start)
+                .column(
+                        new Heading("Count", Unit.NONE, "Members", "The ranks that took part."),
+                        one -> one.summary.count());
+        for (SummaryColumn part : EnumSet.range(SummaryColumn.MEAN, SummaryColumn.SUM)) {
+            table.column(
+                    part.heading(
+                            CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, part.name()) + "(Us)",
+                            Unit.MICROSECONDS),
+                    one -> part.of(one.summary).doubleValue() / 1e3);
+        }
+        return table.largestFirst("Sum(Us)").build();
     }
 
     private static Chart boxes(List<Voted> voted) {
         int shown = Math.min(voted.size(), MOST_BOXES);
         String caption =
-                "Each box is one collective's durations over its members, coloured by the rank that got the vote. A minimum far below the first quartile means that most ranks waited for a few."
+                "Each box is one collective's durations over its members. The rank that came last has the shortest, and gets the vote."
                         + (shown < voted.size()
                                 ? " Shown are " + shown + " of " + voted.size() + ", evenly spread."
                                 : "");
         return new Chart.Boxes(
-                new Chart.Labels("Collectives with a vote", caption, "in execution order", "duration, ms"),
+                new Chart.Labels("Durations of the collectives with a vote", caption, "in execution order", "duration"),
                 IntStream.range(0, shown)
                         .mapToObj(i -> voted.get((int) ((long) i * voted.size() / shown)))
                         .map(one -> new Chart.Box(
                                 one.set.name(one.row),
-                                "rank " + one.ranks,
-                                one.summary.min() / 1e6,
-                                one.summary.q1() / 1e6,
-                                one.summary.median() / 1e6,
-                                one.summary.q3() / 1e6,
-                                one.summary.max() / 1e6))
+                                one.ranks,
+                                (double) one.summary.min(),
+                                one.summary.q1(),
+                                one.summary.median(),
+                                one.summary.q3(),
+                                (double) one.summary.max()))
                         .collect(toImmutableList()));
     }
 }

@@ -1,22 +1,22 @@
-package dev.rankscope.core;
+package dev.rankscope.core.internal;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
-import dev.rankscope.core.internal.Text;
+import dev.rankscope.core.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Lays a table out for a terminal. */
-final class TableText {
+public final class TableText {
     private static final int WIDEST_CELL = 48;
 
     private TableText() {}
 
-    static String of(Table table, int maxRows) {
+    public static String of(Table table, String title, List<String> labels, int maxRows) {
         checkArgument(maxRows > 0, "maxRows must be positive: %s", maxRows);
         int hidden = Math.max(0, table.size() - maxRows);
         int head = hidden == 0 ? table.size() : maxRows - maxRows / 4;
@@ -25,8 +25,7 @@ final class TableText {
         List<StringBuilder> lines =
                 Stream.generate(StringBuilder::new).limit(rows.length + 1L).toList();
         for (int column = 0; column < table.columns().size(); column++) {
-            List<String> cells =
-                    new ArrayList<>(List.of(Text.line(table.columns().get(column))));
+            List<String> cells = new ArrayList<>(List.of(Text.line(labels.get(column))));
             boolean numeric = false;
             for (int row : rows) {
                 cells.add(Ascii.truncate(Text.line(table.display(row, column)), WIDEST_CELL, "..."));
@@ -40,7 +39,7 @@ final class TableText {
                         .append("  ");
             }
         }
-        StringBuilder text = new StringBuilder(table.name()).append(": ").append(Text.line(table.title()));
+        StringBuilder text = new StringBuilder(Text.line(title));
         for (int line = 0; line < lines.size(); line++) {
             text.append('\n').append(lines.get(line).toString().stripTrailing());
             if (hidden > 0 && line == head) {
