@@ -69,6 +69,11 @@ public final class Priority implements QueueOrder {
         return terms.stream().collect(ImmutableMap.toImmutableMap(term -> term.factor.name(), Term::weight));
     }
 
+    /** Returns the factors themselves with their weights, in order. */
+    public ImmutableMap<Factor, Double> factors() {
+        return terms.stream().collect(ImmutableMap.toImmutableMap(Term::factor, Term::weight));
+    }
+
     /** Returns a table of each factor's value, weight and contribution for the job at a position. */
     public Table explain(Backlog queue, int job) {
         double[] values = terms.stream()
@@ -87,9 +92,11 @@ public final class Priority implements QueueOrder {
 
     @Override
     public double score(Backlog queue, int job) {
-        double[] scores = new double[queue.count()];
-        scoreAll(queue, scores);
-        return scores[job];
+        double sum = 0;
+        for (Term term : terms) {
+            sum += term.weight == 0 ? 0 : term.weight * term.factor.value().score(queue, job);
+        }
+        return sum;
     }
 
     @Override

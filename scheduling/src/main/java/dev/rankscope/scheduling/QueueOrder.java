@@ -18,10 +18,10 @@ public interface QueueOrder {
     QueueOrder ARRIVAL = (queue, job) -> 0;
 
     /** The shortest estimate first. */
-    QueueOrder SHORTEST = (queue, job) -> (double) -queue.estimate(job);
+    QueueOrder SHORTEST = (queue, job) -> ((QueueState) queue).score(Formula.SHORTEST, job);
 
     /** The smallest estimate times size first. */
-    QueueOrder SMALLEST_AREA = (queue, job) -> -(double) queue.estimate(job) * queue.size(job);
+    QueueOrder SMALLEST_AREA = (queue, job) -> ((QueueState) queue).score(Formula.SMALLEST_AREA, job);
 
     /** WFP3: the cube of wait over estimate, times size. */
     QueueOrder WFP3 = (queue, job) -> {

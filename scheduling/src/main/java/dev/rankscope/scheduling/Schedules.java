@@ -89,7 +89,8 @@ public final class Schedules extends Result {
                 .limit(4)
                 .map(schedule -> Text.seconds(schedule.metrics().meanWait())
                         + (schedule.name().equals(RECORDED.name()) ? " as recorded" : " under " + schedule.name()))
-                .collect(Collectors.joining(", "));
+                .collect(Collectors.joining(", "))
+                .replaceFirst(", (?=[^,]*$)", " and ");
         Builder result = ScheduleTerms.result(
                         doubt.map(reason -> reason + " On the flat pool, the").orElse("The") + " mean wait under "
                                 + best.name() + " is "

@@ -145,7 +145,7 @@ public final class Tuner {
                         .chart(ScheduleCharts.gantt(unseen.get(better ? 1 : 0), Long.MAX_VALUE, prepared.unit()))
                         .section(
                                 "The weights",
-                                "A job's priority is the sum of its factors, each times its weight. Jobs that have waited over "
+                                "A job's priority is the sum of its factors, each times its weight. The factor fit favours jobs whose size is near the free processors, wait those that have waited long, and size large ones. Jobs that have waited over "
                                         + Text.seconds((double) search.guard(genes)) + " go before all others.")
                         .table(Table.of(
                                         "weights",

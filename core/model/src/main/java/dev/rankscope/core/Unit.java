@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public enum Unit {
     /** Text, or a number without a unit. */
     NONE,
-    /** A global rank, or several with commas between them. Reports mark the culprits among them. */
+    /** A global rank, or a list of ranks and runs such as {@code 0-3}. Reports mark the culprits among them. */
     RANK,
     /** A step's number; negative for what lies outside all steps. */
     STEP,
@@ -18,6 +18,8 @@ public enum Unit {
     MICROSECONDS,
     /** A duration in seconds. */
     SECONDS,
+    /** A moment in seconds since some start, which is shown to the second. */
+    ELAPSED,
     /** A moment in nanoseconds on a rank's clock. Reports count it from the earliest one in its table. */
     INSTANT,
     /** A part of a whole, where 1 is all of it. */
@@ -38,6 +40,7 @@ public enum Unit {
             case NANOSECONDS -> Text.duration(number.longValue());
             case MICROSECONDS -> Text.duration(Math.round(1e3 * number.doubleValue()));
             case SECONDS -> Text.seconds(number.doubleValue());
+            case ELAPSED -> Text.elapsed(number.longValue());
             case SHARE -> Text.percent(number.doubleValue());
             case BYTES -> Text.bytes(number.longValue());
             case GB_PER_S -> Text.number(number.doubleValue()) + " GB/s";

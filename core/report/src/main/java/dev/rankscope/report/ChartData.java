@@ -127,7 +127,7 @@ record ChartData(Map<String, Object> fields, String omission) {
         String omission = shown.length == ranks.size()
                 ? ""
                 : "The chart has room for " + shown.length + " of the " + ranks.size() + " ranks. It shows "
-                        + (roles.isEmpty() ? "a sample." : "the ranks that findings name, and a sample of the rest.");
+                        + (roles.isEmpty() ? "a sample." : "a sample, in which culprits come first.");
         return start(chart, type, unit, omission).with("ranks", Lists.transform(Ints.asList(shown), ranks::get));
     }
 

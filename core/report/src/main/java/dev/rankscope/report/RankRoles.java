@@ -3,6 +3,7 @@ package dev.rankscope.report;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableSet;
@@ -98,8 +99,7 @@ final class RankRoles {
     Role ofCell(@Nullable Object cell) {
         return cell instanceof Number rank
                 ? of(rank.intValue())
-                : Splitter.on(',')
-                        .trimResults()
+                : Splitter.on(CharMatcher.inRange('0', '9').negate())
                         .splitToStream(String.valueOf(cell))
                         .map(Ints::tryParse)
                         .filter(Objects::nonNull)

@@ -11,8 +11,8 @@ import dev.rankscope.core.Unit;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Prepares a table for people: the rows that matter first, no empty columns, and moments counted from the earliest. */
 final class ReaderTable {
@@ -31,9 +31,7 @@ final class ReaderTable {
         for (int i = 0; i < headings.size(); i++) {
             int column = i;
             Heading heading = headings.get(column);
-            if (Arrays.stream(rows)
-                    .allMatch(
-                            row -> Objects.toString(table.cell(row, column), "").isEmpty())) {
+            if (Arrays.stream(rows).allMatch(row -> isBlank(table.cell(row, column), heading.unit()))) {
                 continue;
             }
             if (heading.unit() == Unit.INSTANT) {
@@ -71,6 +69,13 @@ final class ReaderTable {
                             : cell;
                 }));
         return spelled.build();
+    }
+
+    /** A trace without some kind of work has a time of zero for it everywhere. */
+    private static boolean isBlank(@Nullable Object cell, Unit unit) {
+        return cell == null
+                || cell.equals("")
+                || (unit == Unit.NANOSECONDS && cell instanceof Number nanos && nanos.longValue() == 0);
     }
 
     private static long earliest(Table table, int column) {

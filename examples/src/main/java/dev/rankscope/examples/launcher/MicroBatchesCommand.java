@@ -1,5 +1,6 @@
 package dev.rankscope.examples.launcher;
 
+import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Profile;
 import dev.rankscope.core.Progress;
 import dev.rankscope.microbatch.Backend;
@@ -43,12 +44,13 @@ final class MicroBatchesCommand implements Analysis {
         }
         Segmentation found = Analysis.with(query, "--backend", backend, MicroBatches::backend)
                 .segment();
+        Report report = Report.of(found)
+                .title("Micro-batches of " + path.getFileName())
+                .attach("timeline.json", found::writeChromeTrace);
         return Answer.of(
-                Report.of(found)
-                        .title("Micro-batches of " + path.getFileName())
-                        .attach("timeline.json", found::writeChromeTrace),
+                report,
                 "pass_stats",
                 "pipeline_bubble",
-                "role_time");
+                found.findings(FindingKind.SLOW_PASSES).isEmpty() ? "role_time" : "task_time");
     }
 }

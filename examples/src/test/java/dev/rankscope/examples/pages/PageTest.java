@@ -228,8 +228,10 @@ class PageTest {
         }
         assertThat(Files.size(browser.open(diagnosed(cluster)))).isLessThan(5_000_000);
         assertThat(browser.texts(".dense .culprit")).hasSameSizeAs(culprits);
-        browser.one("#table-rank_breakdown input").sendKeys("9999");
-        browser.driver.findElement(By.xpath("//*[@id='table-rank_breakdown']//td[starts-with(., '9999')]"));
+        browser.one("#table-rank_breakdown input").sendKeys("42");
+        assertThat(browser.texts("#table-rank_breakdown tbody td:first-child"))
+                .singleElement(STRING)
+                .startsWith("42");
         assertThat(
                         (String)
                                 browser.run(

@@ -1,10 +1,10 @@
 package dev.rankscope.scheduling.engine;
 
 import com.carrotsearch.hppc.IntArrayList;
+import com.carrotsearch.hppc.LongObjectHashMap;
 import dev.rankscope.core.internal.Order;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.BitSet;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
@@ -34,7 +34,12 @@ public final class ClusterState {
     /** Starts and ends in order, as twice the job plus one for an end. */
     private final IntArrayList history = new IntArrayList();
 
-    private final Map<Long, Usage> usages = new HashMap<>();
+    /** The jobs that have left the queue, in that order. */
+    final IntArrayList departures = new IntArrayList();
+
+    final BitSet queued = new BitSet();
+
+    private final LongObjectHashMap<Usage> usages = new LongObjectHashMap<>();
 
     ClusterState(Workload work, Machine machine) {
         this.work = work;
@@ -87,6 +92,7 @@ public final class ClusterState {
             next[previous[sentinel]] = admitted;
             previous[sentinel] = admitted;
             waiting++;
+            queued.set(admitted);
             users += submissions[work.user[admitted]]++ == 0 ? 1 : 0;
         }
     }
@@ -95,6 +101,8 @@ public final class ClusterState {
         next[previous[job]] = next[job];
         previous[next[job]] = previous[job];
         waiting--;
+        queued.clear(job);
+        departures.add(job);
     }
 
     void begin(int job) {
@@ -113,6 +121,11 @@ public final class ClusterState {
         running[work.user[job]]--;
         seconds[work.user[job]] += now;
         history.add(2 * job + 1);
+    }
+
+    /** Returns whether a job fits, and either ends within {@code window} or needs at most {@code extra}. */
+    boolean mayPass(int job, long window, int extra) {
+        return (work.estimate[job] <= window || work.size[job] <= extra) && machine.fits(job);
     }
 
     int first() {
@@ -134,7 +147,11 @@ public final class ClusterState {
 
     /** Returns a user's share of all processor time, with past use halved every so many seconds. */
     double usageShare(int user, long halfLife) {
-        Usage usage = usages.computeIfAbsent(halfLife, Usage::new);
+        Usage usage = usages.get(halfLife);
+        if (usage == null) {
+            usage = new Usage(halfLife);
+            usages.put(halfLife, usage);
+        }
         usage.catchUp();
         double total = usage.of(submissions.length, now);
         return total > 0 ? usage.of(user, now) / total : 0;

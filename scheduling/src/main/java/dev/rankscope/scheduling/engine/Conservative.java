@@ -2,14 +2,16 @@ package dev.rankscope.scheduling.engine;
 
 import dev.rankscope.scheduling.SchedulingPass;
 import dev.rankscope.scheduling.StartRule;
-import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/** Conservative backfilling, with the processors in use over future time as a step function. */
+/** Conservative backfilling: each waiting job holds a reservation, which moves up when a job ends early. */
 public final class Conservative implements StartRule {
-    private long[] times = {0, 0, 0, 0};
-    private int[] used = new int[4];
-    private int steps = 1;
+    private @Nullable Availability plan;
     private long[] reserved = new long[0];
+
+    /** The step at which each reservation began when it was last seen. It seldom lies far from there. */
+    private int[] stepOf = new int[0];
+
     private int known;
 
     @Override
@@ -20,110 +22,59 @@ public final class Conservative implements StartRule {
     @Override
     public void startJobs(SchedulingPass pass) {
         Dispatcher dispatcher = (Dispatcher) pass;
+        int[] queue = dispatcher.ordered();
         if (dispatcher.onNodes().isPresent()) {
-            dispatcher.onNodes().get().pass(dispatcher.ordered(job -> true), NodeBackfill.Plan.EXACT, job -> true);
+            dispatcher.onNodes().get().pass(queue, NodeBackfill.Plan.EXACT, job -> true);
             return;
         }
         ClusterState state = dispatcher.state;
         Workload work = state.work;
-        reserved = reserved.length == 0 ? new long[work.count()] : reserved;
-        forgetBefore(state.now);
+        if (plan == null) {
+            plan = new Availability(work);
+            reserved = new long[work.count()];
+            stepOf = new int[work.count()];
+        }
+        plan.advance(state.now);
         for (int i = 0; i < dispatcher.ended.size(); i++) {
             int job = dispatcher.ended.get(i);
-            add(state.now, state.start[job] + work.estimate[job], -work.size[job]);
+            plan.add(0, state.now, state.start[job] + work.estimate[job], work.size[job]);
         }
-        int[] queue = dispatcher.ordered(job -> true);
-        for (int job : queue) {
-            if (job < known && dispatcher.ended.size() > 0) {
-                long start = earliest(work, job, reserved[job]);
-                if (start < reserved[job]) {
-                    add(reserved[job], reserved[job] + work.estimate[job], -work.size[job]);
-                    reserve(work, job, start);
+        if (!dispatcher.ended.isEmpty()) {
+            plan.indexGaps();
+            for (int job : queue) {
+                if (job < known) {
+                    moveUp(plan, work, job);
                 }
             }
         }
+        long next = Long.MAX_VALUE;
         for (int job : queue) {
             if (job >= known) {
-                reserve(work, job, earliest(work, job, Long.MAX_VALUE));
+                stepOf[job] = plan.earliest(work.size[job], work.estimate[job]);
+                reserved[job] = plan.start(stepOf[job]);
+                plan.add(stepOf[job], reserved[job], reserved[job] + work.estimate[job], -work.size[job]);
             }
-        }
-        known = state.admitted;
-        for (int job : queue) {
             if (reserved[job] == state.now) {
                 dispatcher.begin(job);
             } else {
-                dispatcher.wakeAt(reserved[job]);
+                next = Math.min(next, reserved[job]);
             }
         }
+        known = state.admitted;
+        dispatcher.wakeAt(next);
     }
 
-    /** Returns when a job can start. From {@code held} on it has its processors already. */
-    private long earliest(Workload work, int job, long held) {
-        int room = work.capacity - work.size[job];
-        int found = Arrays.binarySearch(times, 0, steps, held);
-        int end = found >= 0 ? found : -found - 1;
-        int step = 0;
-        while (true) {
-            // A long queue leaves few gaps, so nearly all time goes into this bare loop.
-            while (step < end && used[step] > room) {
-                step++;
-            }
-            if (step == end) {
-                return held;
-            }
-            long start = times[step];
-            while (step < end && used[step] <= room) {
-                step++;
-            }
-            if (step == end || times[step] >= start + work.estimate[job]) {
-                return start;
-            }
+    private void moveUp(Availability free, Workload work, int job) {
+        long was = reserved[job];
+        long length = work.estimate[job];
+        int held = free.split(stepOf[job], was);
+        stepOf[job] = free.earliest(work.size[job], length, held);
+        if (stepOf[job] < held) {
+            long start = free.start(stepOf[job]);
+            reserved[job] = start;
+            // Where the old and the new reservation overlap, nothing changes.
+            free.add(stepOf[job], start, Math.min(start + length, was), -work.size[job]);
+            free.add(held, Math.max(start + length, was), was + length, work.size[job]);
         }
-    }
-
-    private void reserve(Workload work, int job, long start) {
-        reserved[job] = start;
-        add(start, start + work.estimate[job], work.size[job]);
-    }
-
-    private void add(long from, long to, int processors) {
-        if (from < to) {
-            int first = split(from);
-            int last = split(to);
-            for (int i = first; i < last; i++) {
-                used[i] += processors;
-            }
-            for (int edge : new int[] {last, first}) {
-                if (edge > 0 && used[edge] == used[edge - 1]) {
-                    shift(edge + 1, edge);
-                }
-            }
-        }
-    }
-
-    /** Returns the position of a step that starts at a time, making one if need be. */
-    private int split(long time) {
-        int found = Arrays.binarySearch(times, 0, steps, time);
-        if (found >= 0) {
-            return found;
-        }
-        int at = -found - 1;
-        shift(at - 1, at);
-        times[at] = time;
-        return at;
-    }
-
-    private void forgetBefore(long now) {
-        shift(split(now), 0);
-    }
-
-    private void shift(int from, int to) {
-        if (steps == times.length) {
-            times = Arrays.copyOf(times, 2 * steps);
-            used = Arrays.copyOf(used, 2 * steps);
-        }
-        System.arraycopy(times, from, times, to, steps - from);
-        System.arraycopy(used, from, used, to, steps - from);
-        steps += to - from;
     }
 }

@@ -8,23 +8,21 @@ import com.carrotsearch.hppc.IntArrayList;
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Ints;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.rankscope.core.internal.Order;
 import dev.rankscope.scheduling.Job;
 import dev.rankscope.scheduling.QueueOrder;
 import dev.rankscope.scheduling.SchedulingPass;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The passes of one replay: it orders the queue and starts jobs, for the built-in rules and for a caller's. */
 public final class Dispatcher implements SchedulingPass {
-    /** Below this a scan of the queue beats the index. */
-    private static final int LONG_QUEUE = 96;
 
     final ClusterState state;
     final RunningJobs running;
@@ -35,22 +33,22 @@ public final class Dispatcher implements SchedulingPass {
     long wake;
 
     private final Workload work;
-    private final QueueOrder order;
-    private final boolean byArrival;
+    private final Ranking ranking;
+    private final ScoredQueue sorter;
     private final QueueState backlog;
     private final IdentityHashMap<Job, Deque<Integer>> offered = new IdentityHashMap<>();
     private final @Nullable NodeBackfill onNodes;
-    private @Nullable FitIndex index;
-    private double[] scores = new double[0];
-    private int[] positions = new int[0];
-    private boolean scored;
+
+    /** The latest order in which the rule tried jobs for backfilling, if it has one of its own. */
+    private final Map<QueueOrder, Ranking> candidates = new HashMap<>();
 
     Dispatcher(ClusterState state, QueueOrder order) {
         this.state = state;
-        this.order = order;
+
         work = state.work;
-        byArrival = order.equals(QueueOrder.ARRIVAL);
         backlog = new QueueState(state);
+        ranking = Ranking.of(backlog, order);
+        sorter = ranking instanceof ScoredQueue scored ? scored : new ScoredQueue(backlog, order);
         running = new RunningJobs(state);
         onNodes = state.machine instanceof Nodes nodes ? new NodeBackfill(this, nodes) : null;
     }
@@ -83,7 +81,7 @@ public final class Dispatcher implements SchedulingPass {
     @Override
     public ImmutableList<Job> queue() {
         offered.clear();
-        return Arrays.stream(ordered(job -> true))
+        return Arrays.stream(ordered())
                 .mapToObj(job -> {
                     offered.computeIfAbsent(work.jobs.get(job), same -> new ArrayDeque<>(1))
                             .add(job);
@@ -119,7 +117,8 @@ public final class Dispatcher implements SchedulingPass {
 
     void reset() {
         wake = Long.MAX_VALUE;
-        scored = false;
+        ranking.reset();
+        sorter.reset();
         if (!offered.isEmpty()) {
             offered.clear();
         }
@@ -128,17 +127,14 @@ public final class Dispatcher implements SchedulingPass {
     public void begin(int job) {
         state.begin(job);
         running.add(job);
-        if (index != null) {
-            index.remove(job);
-        }
     }
 
     /** Starts jobs in order while they fit, and returns the first that does not; none where no job at all could start. */
     @CanIgnoreReturnValue
     public int startHeads() {
-        while (state.waiting > 0 && state.machine.hasRoom() && (byArrival || anyFits())) {
-            int head = byArrival ? state.first() : best();
-            if (!state.machine.fits(head)) {
+        while (state.waiting > 0 && state.machine.hasRoom()) {
+            int head = ranking.head();
+            if (head == ClusterState.NONE || !state.machine.fits(head)) {
                 return head;
             }
             begin(head);
@@ -149,20 +145,18 @@ public final class Dispatcher implements SchedulingPass {
     public void passHeadAfter(long wait) {
         int head = startHeads();
         if (head != ClusterState.NONE && state.now - work.submit[head] >= wait) {
-            fill(null, Long.MAX_VALUE, 0);
+            fill(ranking, Long.MAX_VALUE, 0);
         } else if (head != ClusterState.NONE) {
             wakeAt(work.submit[head] + wait);
         }
     }
 
-    public void backfill(@Nullable QueueOrder candidates) {
+    public void backfill(@Nullable QueueOrder tried) {
         int head = startHeads();
         if (head != ClusterState.NONE && onNodes != null) {
-            if (candidates != null) {
-                score(candidates);
-            }
+            ScoredQueue others = tried == null ? sorter : new ScoredQueue(backlog, tried);
             onNodes.pass(
-                    Ints.concat(new int[] {head}, ordered(job -> job != head)),
+                    Ints.concat(new int[] {head}, others.ordered(job -> job != head)),
                     NodeBackfill.Plan.EXACT,
                     job -> job == head);
         } else if (head != ClusterState.NONE && state.waiting > 1) {
@@ -174,97 +168,36 @@ public final class Dispatcher implements SchedulingPass {
                 shadow = running.expectedEnd(i);
                 available += work.size[running.job(i)];
             }
-            fill(candidates, shadow - state.now, available - work.size[head]);
+            fill(tried == null ? ranking : rankingBy(tried), shadow - state.now, available - work.size[head]);
         }
     }
 
     /** Starts each job that fits and either ends within {@code window} or needs no more than the {@code spare} left. */
-    private void fill(@Nullable QueueOrder candidates, long window, int spare) {
+    private void fill(Ranking order, long window, int spare) {
         int extra = spare;
-        if (candidates != null || !byArrival) {
-            if (candidates != null) {
-                score(candidates);
+        while (state.machine.hasRoom() && state.waiting > 0) {
+            int job = order.passing(window, extra);
+            if (job == ClusterState.NONE) {
+                return;
             }
-            for (int job : ordered(waiting -> mayPass(waiting, window, spare))) {
-                extra = offer(job, window, extra);
-            }
-        } else if (state.waiting < LONG_QUEUE || onNodes != null) {
-            for (int job = state.first(); job != ClusterState.NONE && state.machine.hasRoom(); job = state.after(job)) {
-                extra = offer(job, window, extra);
-            }
-        } else {
-            FitIndex fits = index == null ? new FitIndex(state) : index;
-            index = fits;
-            for (int job = fits.first(window, extra); job != ClusterState.NONE; job = fits.first(window, extra)) {
-                extra = offer(job, window, extra);
-            }
+            begin(job);
+            extra -= work.estimate[job] > window ? work.size[job] : 0;
         }
     }
 
-    private int offer(int job, long window, int extra) {
-        if (!mayPass(job, window, extra)) {
-            return extra;
+    private Ranking rankingBy(QueueOrder order) {
+        if (!candidates.containsKey(order)) {
+            candidates.clear();
         }
-        begin(job);
-        return work.estimate[job] > window ? extra - work.size[job] : extra;
+        Ranking found = candidates.computeIfAbsent(order, unseen -> Ranking.of(backlog, order));
+        found.reset();
+        return found;
     }
 
-    private boolean mayPass(int job, long window, int extra) {
-        return state.machine.fits(job) && (work.estimate[job] <= window || work.size[job] <= extra);
-    }
-
-    /** Returns the waiting jobs that pass a test, in queue order. */
-    int[] ordered(IntPredicate chosen) {
-        if (!scored) {
-            score(order);
-        }
-        int count = 0;
-        for (int i = 0; i < backlog.count(); i++) {
-            if (chosen.test(backlog.index(i)) && state.start[backlog.index(i)] == ClusterState.NONE) {
-                positions[count++] = i;
-            }
-        }
-        int[] jobs = Order.by(
-                count,
-                (int a, int b) -> scores[positions[a]] == scores[positions[b]]
-                        ? 0
-                        : scores[positions[a]] > scores[positions[b]] ? -1 : 1);
-        for (int i = 0; i < count; i++) {
-            jobs[i] = backlog.index(positions[jobs[i]]);
-        }
-        return jobs;
-    }
-
-    private boolean anyFits() {
-        int job = state.first();
-        while (job != ClusterState.NONE && !state.machine.fits(job)) {
-            job = state.after(job);
-        }
-        return job != ClusterState.NONE;
-    }
-
-    private int best() {
-        if (!scored && state.waiting == 1) {
-            return state.first();
-        } else if (!scored) {
-            score(order);
-        }
-        int best = -1;
-        for (int i = 0; i < backlog.count(); i++) {
-            if ((best < 0 || scores[i] > scores[best]) && state.start[backlog.index(i)] == ClusterState.NONE) {
-                best = i;
-            }
-        }
-        return backlog.index(best);
-    }
-
-    private void score(QueueOrder by) {
-        backlog.refresh();
-        if (scores.length < backlog.count()) {
-            scores = new double[2 * backlog.count()];
-            positions = new int[scores.length];
-        }
-        by.scoreAll(backlog, scores);
-        scored = true;
+    /** Returns the waiting jobs in queue order. */
+    int[] ordered() {
+        return ranking instanceof ArrivalOrder
+                ? Arrays.copyOf(backlog.refresh().jobs, state.waiting)
+                : sorter.ordered(job -> true);
     }
 }

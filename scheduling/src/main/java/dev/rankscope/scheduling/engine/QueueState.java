@@ -3,52 +3,151 @@ package dev.rankscope.scheduling.engine;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.rankscope.core.internal.Order;
 import dev.rankscope.scheduling.Backlog;
 import dev.rankscope.scheduling.Job;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
 
-/** The waiting jobs of a replay, as columns that are refilled in each pass. */
+/** The waiting jobs of a replay as columns, with their sums. It stays as it is until it is refreshed. */
 public final class QueueState implements Backlog {
-    private final ClusterState state;
+    final ClusterState state;
+    final WaitingUsers users;
     private final Workload work;
-    private final int[] seenOfUser;
-    private int[] jobs = new int[16];
-    private int[] overtaken = new int[16];
+
+    // The columns are doubles where they enter an estimate of the scores.
+    int[] jobs = new int[16];
+    int[] user = new int[16];
+    double[] size = new double[16];
+    double[] submit = new double[16];
+
+    /** For each job, how many that were submitted earlier no longer wait. */
+    double[] gone = new double[16];
+
+    /** Further values by job, each with its column. A column is read several times faster than values that lie apart. */
+    private final List<Carried> carried = new ArrayList<>();
+
+    private final BitSet sizeClasses = new BitSet();
+    private final int[] sizes;
+    private final int[] ofSizeClass;
     private int count;
     private int free;
+    private int admitted;
+    private int departures;
+    private long submitSum;
+    private long goneSum;
+
+    /** A value of each job, by position in the queue. */
+    static final class Carried {
+        private final double[] byJob;
+        double[] column = new double[0];
+
+        private Carried(double[] byJob) {
+            this.byJob = byJob;
+        }
+    }
 
     QueueState(ClusterState state) {
         this.state = state;
         work = state.work;
-        seenOfUser = new int[work.users.size()];
+        users = new WaitingUsers(state);
+        sizes = work.sizes();
+        ofSizeClass = new int[sizes.length];
     }
 
     @CanIgnoreReturnValue
     QueueState refresh() {
-        if (jobs.length < state.waiting) {
-            jobs = new int[2 * state.waiting];
-            overtaken = new int[jobs.length];
+
+        for (; departures < state.departures.size(); departures++) {
+            if (state.departures.get(departures) < admitted) {
+                remove(state.departures.get(departures));
+            }
         }
-        count = 0;
+        for (; admitted < state.admitted; admitted++) {
+            if (state.queued.get(admitted)) {
+                append(admitted);
+            }
+        }
         free = state.free;
-        for (int job = state.first(); job != ClusterState.NONE; job = state.after(job)) {
-            // Whatever came no earlier and no longer waits has overtaken it.
-            boolean tied = count > 0 && work.submit[jobs[count - 1]] == work.submit[job];
-            overtaken[count] =
-                    tied ? overtaken[count - 1] : state.admitted - work.firstAtSameTime[job] - (state.waiting - count);
-            jobs[count++] = job;
-        }
+        users.forget();
         return this;
     }
 
-    /** Returns an earlier position with a job of the same user, or else this one. Only positions that were asked about before are known. */
-    public int earlierOfUser(int position) {
-        int user = work.user[jobs[position]];
-        int seen = seenOfUser[user];
-        if (seen >= position || work.user[jobs[seen]] != user) {
-            seenOfUser[user] = position;
+    Carried carry(double[] byJob) {
+        Carried values = new Carried(byJob);
+        values.column = Arrays.stream(jobs).mapToDouble(job -> byJob[job]).toArray();
+        carried.add(values);
+        return values;
+    }
+
+    private void append(int job) {
+        if (count == jobs.length) {
+            jobs = Arrays.copyOf(jobs, 2 * count);
+            user = Arrays.copyOf(user, 2 * count);
+            size = Arrays.copyOf(size, 2 * count);
+            submit = Arrays.copyOf(submit, 2 * count);
+            gone = Arrays.copyOf(gone, 2 * count);
+            carried.forEach(values -> values.column = Arrays.copyOf(values.column, 2 * count));
         }
-        return seenOfUser[user];
+        for (Carried values : carried) {
+            values.column[count] = values.byJob[job];
+        }
+        jobs[count] = job;
+        user[count] = work.user[job];
+        size[count] = work.size[job];
+        submit[count] = (double) work.submit[job];
+        gone[count] =
+                count > 0 && submit[count - 1] == submit[count] ? gone[count - 1] : work.firstAtSameTime[job] - count;
+        tally(count++, 1);
+    }
+
+    private void remove(int job) {
+        int at = Arrays.binarySearch(jobs, 0, count, job);
+        tally(at, -1);
+        int behind = --count - at;
+        System.arraycopy(jobs, at + 1, jobs, at, behind);
+        System.arraycopy(user, at + 1, user, at, behind);
+        System.arraycopy(size, at + 1, size, at, behind);
+        System.arraycopy(submit, at + 1, submit, at, behind);
+        System.arraycopy(gone, at + 1, gone, at, behind);
+        for (Carried values : carried) {
+            System.arraycopy(values.column, at + 1, values.column, at, behind);
+        }
+        int later = at < count && submit[at] == (double) work.submit[job]
+                ? 1 + Order.floor(count, this::submit, work.submit[job])
+                : at;
+        for (int i = later; i < count; i++) {
+            gone[i]++;
+        }
+        goneSum += count - later;
+    }
+
+    private void tally(int position, int change) {
+        int sizeClass = work.sizeClasses()[jobs[position]];
+        ofSizeClass[sizeClass] += change;
+        sizeClasses.set(sizeClass, ofSizeClass[sizeClass] > 0);
+        submitSum += change * submit(position);
+        goneSum += change * (long) gone[position];
+        users.add(user[position], change);
+    }
+
+    int smallest() {
+        return sizes[sizeClasses.nextSetBit(0)];
+    }
+
+    int largest() {
+        return sizes[sizeClasses.length() - 1];
+    }
+
+    long waitedSum() {
+        return count * state.now - submitSum;
+    }
+
+    long overtakenSum() {
+        return (long) count * (admitted - count) - goneSum;
     }
 
     public Workload work() {
@@ -106,7 +205,8 @@ public final class QueueState implements Backlog {
 
     @Override
     public int overtaken(int position) {
-        return overtaken[position];
+        // Whatever came no earlier and no longer waits has overtaken it.
+        return admitted - count - (int) gone[position];
     }
 
     @Override

@@ -2,6 +2,8 @@ package dev.rankscope.scheduling.engine;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
+import com.carrotsearch.hppc.IntHashSet;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import dev.rankscope.core.internal.Ids;
 import dev.rankscope.core.internal.Order;
@@ -10,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** The jobs of a replay as columns, in arrival order, with time shifted so that the first comes at 0. */
@@ -32,6 +35,8 @@ public final class Workload {
     public final ImmutableList<String> users;
 
     private final Map<Formula, double[]> scores = new ConcurrentHashMap<>();
+    private final Supplier<int[]> sizes = Suppliers.memoize(this::distinctSizes);
+    private final Supplier<int[]> sizeClasses = Suppliers.memoize(this::classify);
 
     /** The jobs must all be replayable on the capacity. */
     public Workload(List<Job> unsorted, int capacity) {
@@ -63,6 +68,31 @@ public final class Workload {
             user[i] = names.of(job.user().orElse(""));
         }
         users = names.toList();
+    }
+
+    /** Returns each job's place among the {@link #sizes}. */
+    int[] sizeClasses() {
+        return sizeClasses.get();
+    }
+
+    /** Returns the sizes that occur, ascending. */
+    int[] sizes() {
+        return sizes.get();
+    }
+
+    private int[] distinctSizes() {
+        IntHashSet seen = new IntHashSet();
+        Arrays.stream(size).forEach(seen::add);
+        int[] distinct = seen.toArray();
+        Arrays.sort(distinct);
+        return distinct;
+    }
+
+    private int[] classify() {
+        int[] distinct = sizes();
+        return Arrays.stream(size)
+                .map(each -> Arrays.binarySearch(distinct, each))
+                .toArray();
     }
 
     /** Returns each job's score. Replays on several threads share them. */

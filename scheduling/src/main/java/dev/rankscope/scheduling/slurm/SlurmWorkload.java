@@ -86,17 +86,25 @@ public final class SlurmWorkload {
         }
         all.sort(Comparator.comparingLong(Job::submit));
         jobs = ImmutableList.copyOf(all);
-        exported = log.unfinished().stream()
-                .filter(job -> job.recordedStart().isPresent() && job.runTime() > 0)
-                .mapToLong(job -> job.recordedStart().getAsLong() + job.runTime())
+        exported = exportedAt(log);
+        neverStarted = ImmutableSet.copyOf(waiting);
+        skipped = ImmutableMultiset.copyOf(reasons);
+        warnings = warnings(log, config);
+    }
+
+    /** A running job's elapsed time tells the moment. Without that column, the log's latest event comes nearest. */
+    private static OptionalLong exportedAt(ParsedLog log) {
+        List<Job> running = log.unfinished().stream()
+                .filter(job -> job.recordedStart().isPresent())
+                .toList();
+        boolean elapsed = running.stream().anyMatch(job -> job.runTime() > 0);
+        return Stream.concat(running.stream(), elapsed || running.isEmpty() ? Stream.empty() : log.rows().stream())
+                .mapToLong(job -> job.recordedStart().orElse(job.submit()) + Math.max(0, job.runTime()))
                 .max()
                 .stream()
                 .filter(time ->
                         log.rows().stream().allMatch(job -> job.recordedStart().orElse(0) <= time))
                 .findFirst();
-        neverStarted = ImmutableSet.copyOf(waiting);
-        skipped = ImmutableMultiset.copyOf(reasons);
-        warnings = warnings(log, config);
     }
 
     private ImmutableList<String> warnings(ParsedLog log, SlurmConfig config) {

@@ -99,7 +99,7 @@ public final class GroupWaits {
                                 ? "jobs of " + row.group + " "
                                         + (row.group.equals("1") ? unit.substring(0, unit.length() - 1) : unit)
                                 : row.by.replace("qos", "QOS") + " " + row.group)
-                        + " (" + Text.seconds(was.apply(row).mean()) + " to " + Text.seconds(row.meanWait.mean())
+                        + " (from " + Text.seconds(was.apply(row).mean()) + " to " + Text.seconds(row.meanWait.mean())
                         + ")")
                 .toList();
     }

@@ -46,8 +46,8 @@ public final class ScheduleHeadings {
             new Heading("makespan", Unit.SECONDS, "Makespan", "The time from the first submission to the last end.");
     public static final Heading THROUGHPUT =
             new Heading("throughput", Unit.NONE, "Jobs per second", "The number of jobs over the makespan.");
-    public static final Heading REPLAYED =
-            new Heading("jobsReplayed", Unit.NONE, "Jobs", "The jobs that the row covers.");
+    public static final Heading REPLAYED = new Heading(
+            "jobsReplayed", Unit.NONE, "Jobs", "The jobs that the row covers: those that started before the log ends.");
     public static final Heading SKIPPED =
             new Heading("jobsSkipped", Unit.NONE, "Skipped", "The jobs of the log that the row does not cover.");
     public static final Heading LOWEST_MEAN =
@@ -69,7 +69,10 @@ public final class ScheduleHeadings {
     public static final Heading SIZE =
             new Heading("size", Unit.NONE, "Size", "The processors or GPUs that it asks for.");
     public static final Heading SUBMIT = new Heading(
-            "submit", Unit.SECONDS, "Submitted", "When it joined the queue, counted from the first submission.");
+            "submit",
+            Unit.ELAPSED,
+            "Submitted",
+            "When it joined the queue, in days-hours:minutes:seconds since the first submission.");
     public static final Heading REASON = new Heading("reason", Unit.NONE, "Reason", "Why that is so.");
     public static final Heading TIME =
             new Heading("seconds", Unit.SECONDS, "Time", "For how long that reason held the job.");

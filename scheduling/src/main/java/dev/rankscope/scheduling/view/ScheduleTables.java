@@ -29,7 +29,7 @@ public final class ScheduleTables {
     private static Heading moment(Starts schedule, String event) {
         return new Heading(
                 schedule.name() + " " + event,
-                Unit.SECONDS,
+                Unit.ELAPSED,
                 Text.capitalised(event) + ", " + schedule.name(),
                 "The job's " + event + " under " + schedule.name() + ", counted from the first submission.");
     }

@@ -36,8 +36,18 @@ public final class ScheduleTerms {
                     "bounded slowdown",
                     "A job's wait plus run time, divided by its run time, counting a run as at least 10 s. It is 1 for a job that starts at once.")
             .put("flat pool", "A model of the cluster as identical processors, without nodes, partitions or limits.")
-            .put("unseen half", "The second half of the log, which the search was not shown.")
+            .put(
+                    "unseen half",
+                    "The second half of the log, which the search was not shown. Tables call it test, and the first half train.")
             .put("utilisation", "The share of the machine that is in use.")
+            .put("fewSubmissions", "A factor that favours users who have submitted few jobs.")
+            .put(
+                    "timeUsed",
+                    "A factor that favours users whose jobs have run long. A negative weight makes it a fair share.")
+            .put("earlySubmit", "A factor that favours jobs which were submitted early.")
+            .put("overtaken", "A factor that favours jobs which many later ones have passed.")
+            .put("shortEstimate", "A factor that favours jobs with a short time limit.")
+            .put("smallArea", "A factor that favours jobs whose time limit times size is small.")
             .put("QOS", "A Slurm quality of service: a named set of limits with a priority.")
             .buildOrThrow();
 
@@ -47,6 +57,7 @@ public final class ScheduleTerms {
     public static Result.Builder result(String summary, List<Path> inputs, Workload work, String unit) {
         Result.Builder result = Result.builder(summary).inputs(inputs).terms(TERMS);
         inputs.stream().limit(1).forEach(log -> result.fact("Source", log.toString()));
-        return result.fact("Jobs", Integer.toString(work.count())).fact("Capacity", work.capacity + " " + unit);
+        return result.fact("Jobs in the replay", Integer.toString(work.count()))
+                .fact("Capacity", work.capacity + " " + unit);
     }
 }

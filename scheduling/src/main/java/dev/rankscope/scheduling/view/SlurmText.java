@@ -47,7 +47,7 @@ public final class SlurmText {
     }
 
     private static String range(Spread seconds) {
-        return Text.seconds(seconds.mean()) + " (" + Text.seconds(seconds.lowest()) + " to "
+        return Text.seconds(seconds.mean()) + " (between " + Text.seconds(seconds.lowest()) + " and "
                 + Text.seconds(seconds.highest()) + ")";
     }
 
@@ -72,8 +72,17 @@ public final class SlurmText {
                                 + Text.percent(Math.abs(after.mean() - before.mean()) / Math.max(1, before.mean()))
                                 + ", to " + range(after) + "."
                         : "The change makes no difference to the mean wait beyond chance: it is " + range(after) + ".")
+                + added(present, changed)
                 + backlog(present, changed)
                 + worse(present, changed);
+    }
+
+    /** Returns, with a space before it, how well a machine of another size is used. */
+    private static String added(Replays present, Replays changed) {
+        return changed.model.work.capacity == present.model.work.capacity
+                ? ""
+                : " The cluster is then " + Text.percent(changed.metrics().utilisation()) + " used, against "
+                        + Text.percent(present.metrics().utilisation()) + " now.";
     }
 
     /** A mean over the jobs that have started hides those that starve, so more of those are said, with a space before. */
@@ -92,7 +101,7 @@ public final class SlurmText {
         Spread longest = after.spread(Metrics::maxWait);
         if (longest.mean() > before.spread(Metrics::maxWait).mean()
                 && longest.differsFrom(before.spread(Metrics::maxWait))) {
-            losses.add("the longest wait ("
+            losses.add("the longest wait (from "
                     + Text.seconds(before.spread(Metrics::maxWait).mean()) + " to " + Text.seconds(longest.mean())
                     + ")");
         }
@@ -101,7 +110,7 @@ public final class SlurmText {
         if (after.model.work.capacity == before.model.work.capacity
                 && used.mean() < before.spread(Metrics::utilisation).mean() - NOTABLE_UTILISATION
                 && used.differsFrom(before.spread(Metrics::utilisation))) {
-            losses.add("utilisation ("
+            losses.add("utilisation (from "
                     + Text.percent(before.spread(Metrics::utilisation).mean()) + " to " + Text.percent(used.mean())
                     + ")");
         }

@@ -51,9 +51,12 @@ final class Bottlenecks {
                 HOST_BOUND,
                 "waiting for the host to launch work",
                 "Launch less often: use CUDA graphs or torch.compile, fuse small operators, or raise the batch size. Move other work out of the loop, and check the host for other load.",
-                () -> top("The hosts were in", DeviceUse.Section.GAP_SLICES, name -> !Compute.isDataLoading(name))
+                () -> top(
+                                "Meanwhile, host time went mostly to",
+                                DeviceUse.Section.GAP_SLICES,
+                                name -> !Compute.isDataLoading(name))
                         + top(
-                                " The ranges around those were",
+                                " By named range, it went to",
                                 DeviceUse.Section.GAP_RANGES,
                                 name -> !Compute.isDataLoading(name) && !name.equals(DeviceUse.UNTRACED)));
         check(
@@ -62,8 +65,8 @@ final class Bottlenecks {
                 AVOIDABLE,
                 "waiting for the data loader",
                 "Give the data loader more workers or prefetching, pin its memory, and check the storage that it reads.",
-                () -> top("The hosts were in", DeviceUse.Section.GAP_RANGES, Compute::isDataLoading)
-                        + top(" Before the first kernel they were in", DeviceUse.Section.FIRST_LOADING, name -> true));
+                () -> top("Meanwhile, host time went to", DeviceUse.Section.GAP_RANGES, Compute::isDataLoading)
+                        + top(" Before the first kernel, it went to", DeviceUse.Section.FIRST_LOADING, name -> true));
         check(
                 FindingKind.SYNC_BOUND,
                 split -> split.idle(IdleCause.AFTER_SYNC),
@@ -72,7 +75,7 @@ final class Bottlenecks {
                 "Remove synchronisations from the step: .item(), .cpu(), printing tensors and copies from pageable memory. Read the loss less often.",
                 () -> "The queue runs dry at each synchronisation, and the device waits for the next launch."
                         + top(
-                                " In all waits for a launch, the hosts were in",
+                                " In all waits for a launch, host time went to",
                                 DeviceUse.Section.GAP_SLICES,
                                 name -> !name.equals(DeviceUse.BLOCKED) && !name.equals(DeviceUse.UNTRACED)));
         check(

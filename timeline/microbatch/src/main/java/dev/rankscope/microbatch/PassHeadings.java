@@ -40,7 +40,7 @@ final class PassHeadings {
             Unit.NANOSECONDS,
             "Work",
             "The time in passes, on the device if there is one, without waiting for other ranks.");
-    static final Heading RANKS = new Heading("ranks", Unit.NONE, "Ranks", "The ranks of the stage.");
+    static final Heading RANKS = new Heading("ranks", Unit.RANK, "Ranks", "The ranks of the stage.");
     static final Heading SPAN = new Heading(
             "spanNs",
             Unit.NANOSECONDS,

@@ -76,7 +76,7 @@ final class SlowPasses {
                 .map(worst -> Finding.of(
                                 FindingKind.SLOW_PASSES,
                                 slow.keySet().stream().map(Who::rank).toList(),
-                                "In " + name + ", the " + worst.getKey().phase + " passes of rank "
+                                where(name) + ", the " + worst.getKey().phase + " passes of rank "
                                         + worst.getKey().rank + " take "
                                         + worst.getValue().factor()
                                         + " times as long as its peers'.",
@@ -103,7 +103,7 @@ final class SlowPasses {
                 .map(worst -> Finding.of(
                                 FindingKind.UNEVEN_MICRO_BATCHES,
                                 busy.keySet(),
-                                "In " + name + ", rank " + worst.getKey()
+                                where(name) + ", rank " + worst.getKey()
                                         + " has larger or more micro-batches, and works "
                                         + worst.getValue().factor() + " times as long as its peers.",
                                 "Balance tokens across ranks, by packing sequences or with dynamic batch sizes.")
@@ -141,5 +141,9 @@ final class SlowPasses {
             excess.nanos += (time[i] - expected) * task.passes(phase).size();
             excess.work += (double) task.work();
         }
+    }
+
+    private static String where(String task) {
+        return task.equals("step") ? "In the training step" : "In " + task;
     }
 }

@@ -120,7 +120,7 @@ final class TaskTimeline {
         return new Chart.Timeline(
                 new Chart.Labels(
                         "Timeline",
-                        "Each rank has its tasks above its passes, which are the device's where there is one. F3 is the forward pass of micro-batch 3, and B3 its backward pass. Clocks are aligned by the ends of collectives.",
+                        "For each rank, the upper lane shows its tasks and the lower lane its passes. Passes are timed on the device if kernels were recorded. F3 is the forward pass of micro-batch 3, and B3 its backward pass. Clocks are aligned by the ends of collectives.",
                         "time",
                         "rank"),
                 byRank.keySet().asList(),

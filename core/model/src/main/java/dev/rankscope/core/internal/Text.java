@@ -10,9 +10,11 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Numbers and lists as readers see them, the same in every locale. */
@@ -41,6 +43,14 @@ public final class Text {
         double unit = seconds < 120 ? 1 : seconds < 7200 ? 60 : seconds < 360_000 ? 3600 : 86_400;
         return number(Math.rint(10 * seconds / unit) / 10)
                 + (unit == 1 ? " s" : unit == 60 ? " min" : unit == 3600 ? " h" : " days");
+    }
+
+    /** Returns seconds as Slurm writes them, such as {@code 2-04:05:06} for two days and four hours. */
+    public static String elapsed(long seconds) {
+        Duration time = Duration.ofSeconds(seconds);
+        return (time.toDays() > 0 ? time.toDays() + "-" : "")
+                + String.format(
+                        Locale.ROOT, "%02d:%02d:%02d", time.toHoursPart(), time.toMinutesPart(), time.toSecondsPart());
     }
 
     /** Returns bytes in a fitting binary unit, such as {@code 25 MiB}. */

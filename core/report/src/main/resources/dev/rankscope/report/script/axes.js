@@ -51,7 +51,7 @@ export function ofRanks(ranks, room, label) {
       hideOverlap: every > 1,
       interval: (at) => marked[at] || (at % every === 0 && !nearMarked(at)),
       formatter: (rank) => (roleOf(+rank) ? label(rank, roleOf(+rank)).replace(/.+/g, `{${roleOf(+rank)}|$&}`) : rank),
-      rich: Object.fromEntries(ROLES.map((role) => [role, { color: themed(role), align: "center", fontWeight: standsOut(role) ? "bold" : "normal" }])),
+      rich: Object.fromEntries(ROLES.map((role) => [role, { color: themed(role), align: "center", lineHeight: 14, fontWeight: standsOut(role) ? "bold" : "normal" }])),
     },
   };
 }

@@ -3,14 +3,15 @@ import { colourOf, themed } from "colours";
 import { format, largest, scaleOf } from "format";
 import { named, roleOf, standsOut } from "roles";
 
-const LABEL_PIXELS = 44;
+const ROLE_PIXELS = 56;
+const DIGIT_PIXELS = 9;
 
 export function bars(chart) {
   const names = chart.ranks ?? chart.categories;
-  const scale = scaleOf(chart.unit, largest(names.map((_, at) => chart.series.reduce((sum, [, values]) => sum + values[at], 0))));
+  const scale = scaleOf(chart.unit, largest(names.map((_, at) => chart.series.reduce((sum, [, values]) => sum + Math.abs(values[at]), 0))));
   const stacked = chart.series.length > 1;
   const alone = (name) => (chart.ranks && roleOf(name) ? themed(roleOf(name)) : colourOf("others"));
-  const rankAxis = (width) => ofRanks(names, width / LABEL_PIXELS, (rank, role) => (width / names.length > LABEL_PIXELS ? `${rank}\n${role}` : rank));
+  const rankAxis = (width) => ofRanks(names, width / (DIGIT_PIXELS * (2 + String(names.at(-1)).length)), (rank, role) => (width / names.length > ROLE_PIXELS ? `${rank}\n${role}` : rank));
   const nameAxis = (width) => ({ type: "category", data: names, axisLabel: { interval: 0, hideOverlap: false, width: 110, overflow: "truncate", rotate: width / names.length < 110 ? 35 : 0 } });
   const series = chart.series.map(([name, values]) => ({ name, values, colour: stacked ? colourOf(name) : "" }));
   // A band behind each bar that stands out.

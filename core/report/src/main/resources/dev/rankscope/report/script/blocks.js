@@ -1,6 +1,6 @@
 // Timelines, Gantt charts and core maps.
 import { ofRanks, spanning, titled, tooltip, xAxis, yAxis } from "axes";
-import { colourOf, inkOn, themed } from "colours";
+import { colourOf, hasOwnColour, inkOn, themed } from "colours";
 import { format, largest, scaleOf } from "format";
 import { named } from "roles";
 
@@ -14,6 +14,7 @@ function grouped(blocks) {
   const counts = new Map();
   for (const { group } of blocks) counts.set(group, (counts.get(group) ?? 0) + 1);
   const common = new Set([...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, MOST_COLOURS));
+  for (const name of counts.keys()) if (common.has(name) && !hasOwnColour(name)) common.delete(name);
   const groups = new Map([...[...counts.keys()].filter((name) => common.has(name)), "others"].map((name) => [name, []]));
   blocks.forEach((block, at) => groups.get(common.has(block.group) ? block.group : "others").push(at));
   return [...groups].filter(([, members]) => members.length).map(([name, members]) => ({ name, members, colour: colourOf(name) }));

@@ -12,6 +12,7 @@ import { Zoom } from "zoom";
 const ON_CANVAS = { bars, blocks, boxes, heat, lines };
 const AS_ELEMENTS = { graph, ranks };
 const painters = [];
+const isPrinting = () => document.documentElement.classList.contains("printing");
 
 // The legend is made of buttons, which a keyboard reaches and which wrap on a phone.
 function legend(entries, hidden, paint) {
@@ -42,7 +43,7 @@ export function mount(figure) {
     animation: false,
     grid: { left: 8, right: 16, top: 30, bottom: zoom ? 54 : 34, containLabel: true },
     legend: { show: false, selected: Object.fromEntries([...hidden].map((name) => [name, false])) },
-    dataZoom: zoom?.option() ?? [],
+    dataZoom: zoom?.option(!isPrinting()) ?? [],
     ...view.option(drawing.getWidth()),
   }, true);
   const paint = () => {
@@ -60,5 +61,5 @@ export function mount(figure) {
 /** Without a width, each chart takes that of its figure. */
 export const repaint = (width) => painters.forEach((paint) => paint(width, true));
 
-addEventListener("resize", () => document.documentElement.classList.contains("printing") || painters.forEach((paint) => paint()));
+addEventListener("resize", () => isPrinting() || painters.forEach((paint) => paint()));
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => repaint());

@@ -27,6 +27,8 @@ export function format(unit, value) {
       return format("NANOSECONDS", Math.round(value * 1e3));
     case "SECONDS":
       return `${digits(Math.round((10 * value) / factor) / 10, 4)} ${name}`;
+    case "ELAPSED":
+      return `${value >= 86400 ? `${Math.floor(value / 86400)}-` : ""}${new Date(1e3 * (value % 86400)).toISOString().slice(11, 19)}`;
     case "INSTANT":
       return `${(value / 1e6).toFixed(3)} ms`;
     case "SHARE":

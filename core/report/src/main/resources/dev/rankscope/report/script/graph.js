@@ -3,7 +3,7 @@ import { scrolling, svg } from "dom";
 import { largest } from "format";
 
 const [WIDTH, HEIGHT, GAP, ROW] = [190, 48, 24, 110];
-const LONGEST_NAME = 24;
+const LONGEST_NAME = 19;
 
 export function graph(chart) {
   const rows = [...new Set(chart.nodes.map(([, , , distance]) => distance))].map((distance) => chart.nodes.filter((node) => node[3] === distance));
@@ -28,5 +28,5 @@ export function graph(chart) {
   });
   const head = svg("marker", { id: "arrow", markerUnits: "userSpaceOnUse", markerWidth: 14, markerHeight: 14, refX: 10, refY: 7, orient: "auto" }, svg("path", { d: "M0,0L14,7L0,14z" }));
   const spoken = chart.arrows.map(([from, to]) => `${chart.nodes[from][0]} waiting for ${chart.nodes[to][0]}`).join("; ");
-  return scrolling("Graph", svg("svg", { class: "graph", role: "img", "aria-label": spoken, width, height, viewBox: `0 0 ${width} ${height}` }, head, arrows, boxes));
+  return scrolling("Graph", svg("svg", { class: "graph", role: "img", "aria-label": spoken, width, height, style: `max-width: max(100%, ${0.7 * width}px); height: auto`, viewBox: `0 0 ${width} ${height}` }, head, arrows, boxes));
 }

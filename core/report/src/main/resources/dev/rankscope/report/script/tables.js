@@ -8,7 +8,7 @@ const PAGE_ROWS = 16;
 const MOST_CHOICES = 16;
 const LONG_TEXT = 50;
 
-const roleIn = (cell) => (cell == null ? "" : roleOf(...String(cell).split(",").map(Number)));
+const roleIn = (cell) => (cell == null ? "" : roleOf(...String(cell).split(/\D+/).map(Number)));
 
 function display(unit, cell) {
   if (unit === "COMMAND") return addCopyButton(html("div", { class: "command" }, html("code", {}, cell)));
@@ -31,6 +31,17 @@ function column(unit, cells) {
       return cell ?? (numeric ? -Infinity : "");
     },
   };
+}
+
+// A rank, a host or a job id finds just its own rows. Any other text is sought within the cells.
+function search(table, units, rows) {
+  const input = ({ target }) => {
+    const text = target.value.trim();
+    const isNamed = (row) => row.some((cell, at) => (units[at] === "RANK" || typeof cell === "string") && String(cell) === text);
+    const named = text !== "" && rows.some(isNamed);
+    table.search.fixed("name", named ? (_, row) => isNamed(row) : null).search(named ? "" : text).draw();
+  };
+  return html("label", {}, "Search", html("input", { type: "search", input }));
 }
 
 function filters(table, units, rows, labels) {
@@ -63,15 +74,15 @@ function fill(details) {
     autoWidth: false,
     pageLength: PAGE_ROWS,
     layout: {
-      topStart: rows.length > 4 ? "search" : null,
-      topEnd: controls,
+      topStart: controls,
+      topEnd: null,
       bottomStart: rows.length > PAGE_ROWS ? "info" : null,
       bottomEnd: rows.length > PAGE_ROWS ? { paging: { buttons: 5, firstLast: false } } : null,
     },
     language: { entries: { _: "rows", 1: "row" }, zeroRecords: "No row matches." },
     createdRow: (tr, row) => roleIn(row[rank]) && tr.classList.add(`${roleIn(row[rank])}-row`),
   });
-  if (rows.length > 4) controls.append(...filters(table, units, rows, labels));
+  if (rows.length > 4) controls.append(search(table, units, rows), ...filters(table, units, rows, labels));
   details.querySelector(".dt-paging nav")?.setAttribute("aria-label", `Pages of ${title}`);
   const cell = element.parentNode;
   cell.append(scrolling(title, element));

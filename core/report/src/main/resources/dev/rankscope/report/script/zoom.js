@@ -28,9 +28,9 @@ export class Zoom {
     });
   }
 
-  option() {
+  option(show) {
     return [{
-      type: "slider", filterMode: "weakFilter", startValue: this.shown.from, endValue: this.shown.to,
+      type: "slider", show, filterMode: "weakFilter", startValue: this.shown.from, endValue: this.shown.to,
       height: 18, bottom: 8, realtime: false, showDataShadow: false, showDetail: false, brushSelect: false,
     }];
   }

@@ -111,7 +111,12 @@ public final class Diagnoser {
         breakdown.addTo(result);
         evidence.changes()
                 .ifPresent(changes -> result.section(
-                                "Changes since the baseline", "What grew most comes first.", FindingKind.REGRESSION)
+                                "Changes since the baseline",
+                                "The chart shows each rank. The table is about a typical rank, so it shows what all share, and not what is wrong with a single one.",
+                                FindingKind.REGRESSION,
+                                FindingKind.SLOW_RANK,
+                                FindingKind.SLOW_HOST)
+                        .chart(ExcessCharts.sinceBaseline(evidence.times(), changes.baseline()))
                         .table(table(changes))
                         .fact("Baseline", changes.baseline().job().source())
                         .inputs(changes.baseline().job().inputs()));

@@ -7,6 +7,7 @@ import com.google.common.collect.Lists;
 import com.google.common.primitives.ImmutableDoubleArray;
 import dev.rankscope.collectives.RankTime;
 import dev.rankscope.collectives.measure.Evidence;
+import dev.rankscope.collectives.measure.Measure;
 import dev.rankscope.collectives.measure.PeerGroup;
 import dev.rankscope.collectives.measure.Samples;
 import dev.rankscope.collectives.measure.StepTimes;
@@ -15,8 +16,10 @@ import dev.rankscope.core.Chart;
 import dev.rankscope.core.FindingKind;
 import dev.rankscope.core.Result;
 import dev.rankscope.core.Unit;
+import dev.rankscope.core.data.RankData;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -30,13 +33,16 @@ final class ExcessCharts {
     private ExcessCharts() {}
 
     static void addTo(Result.Builder result, Evidence evidence, Collection<RankTime> ranks) {
-        if (ranks.stream().allMatch(rank -> rank.excess().isEmpty())) {
+        if (ranks.size() < 2) {
             return;
         }
+        boolean compared = ranks.stream().anyMatch(rank -> rank.excess().isPresent());
         double fullScale = FULL_SCALE * evidence.times().stepTime();
         result.section(
                         "Where and when ranks are slow",
-                        "The darker a cell, the more own time that rank takes beyond a normal peer.",
+                        compared
+                                ? "The darker a cell, the more own time that rank takes beyond a normal peer."
+                                : "No rank has a peer with the same work, so the map shows only where the ranks run.",
                         FindingKind.SLOW_RANK,
                         FindingKind.SLOW_HOST,
                         FindingKind.STALL,
@@ -54,7 +60,7 @@ final class ExcessCharts {
                                                 .map(time -> (double) time.toNanos())
                                                 .orElse(Double.NaN)))
                                 .collect(toImmutableList())));
-        if (evidence.times().completeSteps() > 1) {
+        if (compared && evidence.times().completeSteps() > 1) {
             result.chart(bySteps(evidence, fullScale));
         }
     }
@@ -79,7 +85,7 @@ final class ExcessCharts {
         return new Chart.HeatMap(
                 new Chart.Labels(
                         "Own time above peers, by step",
-                        "A dark row is a lasting slowdown, and a single dark cell is a stall.",
+                        "A lasting slowdown shows as a dark row. Single dark cells are passing delays, which count only where a finding names them.",
                         "step",
                         "rank"),
                 Unit.NANOSECONDS,
@@ -89,5 +95,27 @@ final class ExcessCharts {
                         .collect(toImmutableList()),
                 ImmutableList.copyOf(rows.keySet()),
                 ImmutableList.copyOf(rows.values()));
+    }
+
+    static Chart sinceBaseline(StepTimes times, StepTimes baseline) {
+        Map<Integer, Double> before = new HashMap<>();
+        IntStream.range(0, baseline.ranks())
+                .forEach(rank -> before.put(baseline.job().rank(rank).rank(), baseline.mean(Measure.OWN, rank)));
+        ImmutableList<Integer> ranks =
+                times.job().ranks().stream().map(RankData::rank).collect(toImmutableList());
+        return new Chart.RankBars(
+                new Chart.Labels(
+                        "Own time above the baseline, by rank",
+                        "Each rank is compared with itself in the good run.",
+                        "rank",
+                        "time per step"),
+                Unit.NANOSECONDS,
+                ranks,
+                ImmutableList.of(new Chart.Series(
+                        "above the baseline",
+                        ImmutableDoubleArray.copyOf(Samples.of(
+                                ranks.size(),
+                                rank -> times.mean(Measure.OWN, rank)
+                                        - before.getOrDefault(ranks.get(rank), Double.NaN))))));
     }
 }

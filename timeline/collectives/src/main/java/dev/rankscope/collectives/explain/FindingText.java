@@ -217,9 +217,11 @@ final class FindingText {
 
     private Finding stalls(Observation.Stalls stalls) {
         Finding finding = start(
-                Text.count(stalls.count(), "one-off stall") + " of up to "
-                        + time(stalls.worst().get(0).excess()) + ", on " + ranks() + ".",
-                "Profile more steps to see whether they recur. Usual causes are garbage collection, checkpoints, logging and other jobs on the host.");
+                (stalls.count() == 1
+                                ? Text.capitalised(ranks()) + " stalled once, for "
+                                : "There were " + stalls.count() + " one-off stalls on " + ranks() + ", of up to ")
+                        + time(stalls.worst().get(0).excess()) + ".",
+                "Profile more steps to see whether stalls recur. Usual causes are garbage collection, checkpoints, logging and other jobs on the host.");
         for (Observation.Stall stall : stalls.worst()) {
             finding = finding.withEvidence("Step " + times.number(stall.step()) + ": rank "
                     + times.job().rank(stall.position()).rank() + " lost " + time(stall.excess()) + " "
@@ -305,6 +307,8 @@ final class FindingText {
                                         + time(absent.waiting().getAsDouble()) + " per step " + whom,
                                 "Profile the absent " + (suspect.ranks().size() > 1 ? "ranks" : "rank")
                                         + " too. If all is well there, suspect the group's link.")
+                        .withEvidence(
+                                "That is summed over the group's calls, including those that compute hides. No captured rank can see when an absent one arrives, so part of it shows as transfer in their steps.")
                         .withDetail("groups", List.of(absent.group().name()))
                 : start(who + whom, "Profile the absent ranks too.")
                         .withEvidence(
@@ -315,7 +319,7 @@ final class FindingText {
         Finding finding = start(
                 "Steps are " + Text.percent(slower.share())
                         + " slower than in the baseline, and a typical rank shares the slowdown.",
-                "Compare code, settings and drivers with the baseline's, starting at the top of table baseline_changes.");
+                "Compare code, settings and drivers with the baseline's, starting with what grew most.");
         return withGrowth(finding, slower.grown(), part -> part.sort() + " " + shortened(part.name()))
                 .withDetail("changeNsPerStep", Math.round(slower.growth()));
     }

@@ -34,7 +34,9 @@ final class VerdictText {
                         + " slow: " + Text.numbered("rank", culprits) + ".";
         return headline
                 + joint.map(saved -> " Fixing "
-                                + (priced == 1 ? "it" : priced == 2 ? "both findings" : "all " + priced + " findings")
+                                + (priced == 1
+                                        ? (culprits.size() > 1 ? "them" : "it")
+                                        : priced == 2 ? "both findings" : "all " + priced + " findings")
                                 + " saves "
                                 + Text.duration(saved.toNanos()) + " of a " + FindingText.time(stepTime) + " step ("
                                 + Text.percent(saved.toNanos() / stepTime) + ").")
