@@ -4,7 +4,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>dev.rankscope</groupId>
   <artifactId>rankscope-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Rankscope BOM</name>
   <description>The versions of all Rankscope libraries.</description>

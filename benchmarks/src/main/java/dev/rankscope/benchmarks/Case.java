@@ -5,6 +5,7 @@ import dev.rankscope.core.internal.AtomicFile;
 import dev.rankscope.testkit.Cluster;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -41,6 +42,17 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
                         () -> Inputs.ascend("ascend-2560", Inputs.wide(2560)),
                         BLAME,
                         "-Xmx4g"),
+                new Case(
+                        "diagnose",
+                        "Ascend, 10,000 ranks x 2,000 calls, 4 GB heap",
+                        () -> Inputs.ascend(
+                                "ascend-10000",
+                                slowed(Cluster.of(8, 1, 1250)
+                                        .layers(8)
+                                        .microBatches(12)
+                                        .withoutCompute())),
+                        BLAME,
+                        "-Xmx4g"),
                 ascend(
                         "32 ranks with kernels and host operators",
                         "busy",
@@ -72,14 +84,19 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
                                 .microBatches(64)
                                 .batchedSends()
                                 .withoutMetadata())),
-                kineto(
-                        "1,024 ranks in 273 groups without names",
-                        "inferred",
-                        slowed(Cluster.of(4, 4, 64)
-                                .steps(4)
-                                .layers(4)
-                                .microBatches(4)
-                                .withoutMetadata())));
+                unnamed(1024),
+                unnamed(10_240));
+    }
+
+    private static Case unnamed(int ranks) {
+        return kineto(
+                String.format(Locale.ROOT, "%,d ranks in groups without names", ranks),
+                "inferred-" + ranks,
+                slowed(Cluster.of(4, 4, ranks / 16)
+                        .steps(4)
+                        .layers(4)
+                        .microBatches(4)
+                        .withoutMetadata()));
     }
 
     private static List<Case> nsight() {
@@ -109,7 +126,13 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
         Supplier<Path> detailed = () -> Inputs.kineto("kineto-detailed", Inputs.detailed());
         return List.of(
                 new Case("breakdown", "Kineto, 380 MB of JSON", detailed, "Of 8 devices, a typical one"),
-                new Case("trace --steps 3-4", "The same", detailed, "A trace of ranks"));
+                new Case(
+                        "breakdown",
+                        "One trace of 2.6 GB, 256 MB heap",
+                        Inputs::longTrace,
+                        "The device computes",
+                        "-Xmx256m"),
+                new Case("trace --steps 3-4", "Kineto, 380 MB of JSON", detailed, "A trace of ranks"));
     }
 
     private static List<Case> microBatches() {
@@ -128,6 +151,7 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
     }
 
     private static List<Case> jobs() {
+        Supplier<Path> atOnce = () -> Inputs.jobLog(30_000, Double.POSITIVE_INFINITY);
         Supplier<Path> overloaded = () -> Inputs.jobLog(30_000, 2);
         return List.of(
                 new Case("schedule", "A million jobs", () -> Inputs.jobLog(1_000_000, 0.7), "Replayed 1000000 jobs"),
@@ -137,11 +161,16 @@ record Case(String command, String name, Supplier<Path> input, String expected, 
                         () -> Inputs.jobLog(1_000_000, 2),
                         "Replayed 1000000 jobs"),
                 new Case(
-                        "schedule --policy easy-multifactor",
+                        "schedule --policy conservative",
                         "30,000 jobs, overloaded twice",
                         overloaded,
                         "Replayed 30000 jobs"),
-                new Case("schedule --policy conservative", "The same", overloaded, "Replayed 30000 jobs"),
+                new Case("schedule --policy easy-sjf", "30,000 jobs queued at once", atOnce, "Replayed 30000 jobs"),
+                new Case(
+                        "schedule --policy easy-multifactor",
+                        "30,000 jobs queued at once",
+                        atOnce,
+                        "Replayed 30000 jobs"),
                 slurm("85%", 0.85),
                 slurm("95%", 0.95),
                 slurm("100%", 1),

@@ -15,10 +15,12 @@ import java.util.stream.Stream;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteOpenMode;
 
-/** Reads the rows of Ascend's calls, or of an Nsight export's events, through plain JDBC, and analyses nothing. */
+/** Reads the rows of Ascend's calls, kernels and operators, or of an Nsight export's events, through plain JDBC, and analyses nothing. */
 public final class Floor {
     private static final ImmutableList<String> ASCEND = ImmutableList.of(
-            "SELECT startNs, endNs, groupName, count, value FROM COMMUNICATION_OP JOIN STRING_IDS ON id = opName");
+            "SELECT startNs, endNs, groupName, count, value FROM COMMUNICATION_OP JOIN STRING_IDS ON id = opName",
+            "SELECT startNs, endNs, name FROM TASK JOIN COMPUTE_TASK_INFO USING (globalTaskId)",
+            "SELECT name, globalTid, startNs, endNs, sequenceNumber FROM PYTORCH_API");
     private static final ImmutableList<String> NSIGHT = ImmutableList.of(
             "SELECT start, end, globalPid, deviceId, streamId, correlationId, demangledName FROM CUPTI_ACTIVITY_KIND_KERNEL",
             "SELECT start, end, globalTid, correlationId, nameId FROM CUPTI_ACTIVITY_KIND_RUNTIME",

@@ -1,5 +1,6 @@
 package dev.rankscope.benchmarks;
 
+import com.google.common.base.Strings;
 import dev.rankscope.core.internal.AtomicFile;
 import dev.rankscope.testkit.Cluster;
 import java.io.IOException;
@@ -46,6 +47,33 @@ final class Inputs {
 
     static Path kineto(String name, Cluster cluster) {
         return made(name, folder -> cluster.simulate().writeKineto(folder));
+    }
+
+    /** Returns one rank's trace of 2.6 GB. Most of it is Python frames, as when stacks are recorded. */
+    static Path longTrace() {
+        String slice =
+                "{\"ph\": \"X\", \"cat\": \"%s\", \"name\": \"%s\", \"pid\": 1, \"tid\": %s, \"ts\": %s.125, \"dur\": 20.5, \"args\": {%s}},\n";
+        return made(
+                "kineto-long",
+                folder -> AtomicFile.write(folder.resolve("rank0.pt.trace.json"), List.of(), out -> {
+                    out.write("{\"distributedInfo\": {\"rank\": 0}, \"traceEvents\": [\n");
+                    for (long kernel = 0, time = 1_000_000_000_000L; kernel < 250_000; kernel++, time += 50) {
+                        for (int frame = 0; frame < 50; frame++) {
+                            out.write(Strings.lenientFormat(
+                                    slice,
+                                    "python_function",
+                                    "torch/nn/modules/module.py(" + frame + "): _call_impl",
+                                    1,
+                                    time,
+                                    "\"Python parent id\": " + kernel + ", \"Python id\": " + frame));
+                        }
+                        out.write(Strings.lenientFormat(
+                                slice, "cuda_runtime", "cudaLaunchKernel", 1, time, "\"correlation\": " + kernel));
+                        out.write(Strings.lenientFormat(
+                                slice, "kernel", "gemm", 7, time + 25, "\"correlation\": " + kernel));
+                    }
+                    out.write("{}]}");
+                }));
     }
 
     /** Returns an SWF log that offers {@code load} times the work that its 1,024 processors can do. */

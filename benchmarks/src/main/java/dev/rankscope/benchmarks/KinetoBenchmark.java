@@ -23,9 +23,9 @@ import org.openjdk.jmh.annotations.Warmup;
 
 /** Reading gzipped Kineto JSON for a diagnosis. The {@code megabytes} line is the rate, of uncompressed bytes. */
 @State(Scope.Benchmark)
-@Warmup(iterations = 2, time = 3)
-@Measurement(iterations = 3, time = 3)
-@Fork(1)
+@Warmup(iterations = 4, time = 1)
+@Measurement(iterations = 6, time = 1)
+@Fork(3)
 public class KinetoBenchmark {
     /** A folder or file of gzipped traces; a simulated job by default. */
     @Param("")

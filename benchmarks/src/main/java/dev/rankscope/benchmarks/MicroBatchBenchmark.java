@@ -25,9 +25,9 @@ import org.openjdk.jmh.infra.Blackhole;
 /** Slices per microsecond through each state machine, and segmenting against reading alone. */
 @State(Scope.Benchmark)
 @OutputTimeUnit(TimeUnit.MICROSECONDS)
-@Warmup(iterations = 2, time = 2)
-@Measurement(iterations = 3, time = 2)
-@Fork(1)
+@Warmup(iterations = 4, time = 1)
+@Measurement(iterations = 6, time = 1)
+@Fork(3)
 public class MicroBatchBenchmark {
     private static final int SLICES = 1_000_000;
 

@@ -19,9 +19,9 @@ import org.openjdk.jmh.annotations.Warmup;
 
 /** Replays on one core, preparation and metrics included. The {@code jobs} line is the rate. */
 @State(Scope.Benchmark)
-@Warmup(iterations = 2, time = 2)
-@Measurement(iterations = 3, time = 2)
-@Fork(1)
+@Warmup(iterations = 4, time = 1)
+@Measurement(iterations = 6, time = 1)
+@Fork(3)
 public class SchedulingBenchmark {
     /** An SWF log that states its capacity; a generated one by default. */
     @Param("")

@@ -15,9 +15,9 @@ import org.openjdk.jmh.annotations.Warmup;
 /** Simulating a cluster and passing its events through the core's recorder, as a user's test does. */
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)
-@Warmup(iterations = 2, time = 2)
-@Measurement(iterations = 3, time = 2)
-@Fork(1)
+@Warmup(iterations = 4, time = 1)
+@Measurement(iterations = 6, time = 1)
+@Fork(3)
 public class TestkitBenchmark {
     @Benchmark
     public Ranks sixteenRanks() {

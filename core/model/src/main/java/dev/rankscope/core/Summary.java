@@ -29,28 +29,50 @@ public record Summary(
      * @throws IllegalArgumentException if there are none
      */
     public static Summary pooled(List<long[]> parts) {
-        int count = 0;
-        long sum = 0;
-        long min = Long.MAX_VALUE;
-        long max = Long.MIN_VALUE;
-        for (long[] part : parts) {
-            count = Math.addExact(count, part.length);
-            for (long value : part) {
-                sum += value;
-                min = Math.min(min, value);
-                max = Math.max(max, value);
-            }
-        }
+        Moments all = new Moments();
+        parts.forEach(all::add);
+        int count = all.count;
+        long sum = all.sum;
+        long min = all.min;
+        long max = all.max;
         checkArgument(count > 0, "There is no summary of no values");
         double mean = (double) sum / count;
         double squares = 0;
         for (long[] part : parts) {
-            for (long value : part) {
-                squares += (value - mean) * (value - mean);
-            }
+            squares = addSquares(part, mean, squares);
         }
         double deviation = count == 1 ? 0 : Math.sqrt(squares / (count - 1));
         double[] quartiles = Quantile.quartiles(parts, count, min, max);
         return new Summary(count, mean, deviation, min, quartiles[0], quartiles[1], quartiles[2], max, sum);
+    }
+
+    // A method for each array is compiled once and soon, where a loop over all would be compiled anew for each entry
+    // point.
+    private static double addSquares(long[] values, double mean, double before) {
+        double squares = before;
+        for (long value : values) {
+            squares += (value - mean) * (value - mean);
+        }
+        return squares;
+    }
+
+    private static final class Moments {
+        int count;
+        long sum;
+        long min = Long.MAX_VALUE;
+        long max = Long.MIN_VALUE;
+
+        void add(long[] values) {
+            count = Math.addExact(count, values.length);
+            for (long value : values) {
+                sum += value;
+                if (value < min) {
+                    min = value;
+                }
+                if (value > max) {
+                    max = value;
+                }
+            }
+        }
     }
 }

@@ -97,8 +97,10 @@ final class RankRoles {
 
     /** Returns the foremost role among the ranks in a cell. */
     Role ofCell(@Nullable Object cell) {
-        return cell instanceof Number rank
-                ? of(rank.intValue())
+        Integer single =
+                cell instanceof Number rank ? Integer.valueOf(rank.intValue()) : Ints.tryParse(String.valueOf(cell));
+        return single != null
+                ? of(single)
                 : Splitter.on(CharMatcher.inRange('0', '9').negate())
                         .splitToStream(String.valueOf(cell))
                         .map(Ints::tryParse)

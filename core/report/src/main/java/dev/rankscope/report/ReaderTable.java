@@ -2,6 +2,7 @@ package dev.rankscope.report;
 
 import com.google.common.collect.ComparisonChain;
 import com.google.common.collect.ContiguousSet;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Ordering;
 import com.google.common.primitives.Ints;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Prepares a table for people: the rows that matter first, no empty columns, and moments counted from the earliest. */
 final class ReaderTable {
+    private static final ImmutableList<RankRoles.Role> FOREMOST =
+            ImmutableList.of(RankRoles.Role.INVOLVED, RankRoles.Role.CULPRIT);
+
     private ReaderTable() {}
 
     /** Returns at most so many rows. */
@@ -95,10 +99,7 @@ final class ReaderTable {
         double[] values = new double[table.size()];
         for (int row = 0; row < tiers.length; row++) {
             // Victims are often all the other ranks, so they get no place of their own.
-            tiers[row] = rank < 0
-                    ? 0
-                    : List.of(RankRoles.Role.INVOLVED, RankRoles.Role.CULPRIT)
-                            .indexOf(roles.ofCell(table.cell(row, rank)));
+            tiers[row] = rank < 0 ? 0 : FOREMOST.indexOf(roles.ofCell(table.cell(row, rank)));
             values[row] = measure >= 0 && table.cell(row, measure) instanceof Number number
                     ? number.doubleValue()
                     : Double.NEGATIVE_INFINITY;

@@ -4,7 +4,6 @@ import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.LongObjectHashMap;
 import dev.rankscope.core.internal.Order;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
@@ -37,7 +36,7 @@ public final class ClusterState {
     /** The jobs that have left the queue, in that order. */
     final IntArrayList departures = new IntArrayList();
 
-    final BitSet queued = new BitSet();
+    final boolean[] queued;
 
     private final LongObjectHashMap<Usage> usages = new LongObjectHashMap<>();
 
@@ -46,6 +45,7 @@ public final class ClusterState {
         this.machine = machine;
         int count = work.count();
         start = new long[count];
+        queued = new boolean[count];
         Arrays.fill(start, NONE);
         free = work.capacity;
         next = new int[count + 1];
@@ -92,7 +92,7 @@ public final class ClusterState {
             next[previous[sentinel]] = admitted;
             previous[sentinel] = admitted;
             waiting++;
-            queued.set(admitted);
+            queued[admitted] = true;
             users += submissions[work.user[admitted]]++ == 0 ? 1 : 0;
         }
     }
@@ -101,7 +101,7 @@ public final class ClusterState {
         next[previous[job]] = next[job];
         previous[next[job]] = previous[job];
         waiting--;
-        queued.clear(job);
+        queued[job] = false;
         departures.add(job);
     }
 

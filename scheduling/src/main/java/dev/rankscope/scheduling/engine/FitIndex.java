@@ -65,7 +65,7 @@ final class FitIndex implements Ranking {
             }
         }
         for (; indexed < state.admitted; indexed++) {
-            if (state.queued.get(indexed)) {
+            if (state.queued[indexed]) {
                 set(indexed, state.work.estimate[indexed]);
             }
         }
@@ -74,11 +74,11 @@ final class FitIndex implements Ranking {
     @Override
     public int head() {
         for (; offered < state.admitted; offered++) {
-            if (state.queued.get(offered)) {
+            if (state.queued[offered]) {
                 heads.add(placeOf[offered]);
             }
         }
-        while (!state.queued.get(byPlace[heads.element()])) {
+        while (!state.queued[byPlace[heads.element()]]) {
             heads.remove();
         }
         return byPlace[heads.element()];

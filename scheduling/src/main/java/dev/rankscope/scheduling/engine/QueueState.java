@@ -67,7 +67,7 @@ public final class QueueState implements Backlog {
             }
         }
         for (; admitted < state.admitted; admitted++) {
-            if (state.queued.get(admitted)) {
+            if (state.queued[admitted]) {
                 append(admitted);
             }
         }

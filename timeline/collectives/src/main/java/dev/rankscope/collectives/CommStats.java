@@ -98,7 +98,7 @@ public final class CommStats {
     /** Returns algorithm and bus bandwidth by type, group and message size, as table {@code bandwidth}. */
     public Bandwidth bandwidth() {
         return run((workers, job) -> {
-            var rows = BandwidthTable.rows(workers, job, filter);
+            var rows = new CallTables(workers, job, filter).bandwidth();
             return new Bandwidth(job.result(BandwidthTable.summary(rows)).table(BandwidthTable.of(rows)), rows);
         });
     }
@@ -158,7 +158,7 @@ public final class CommStats {
                             "Bandwidth",
                             "How fast data moved once all members had arrived. Small messages measure latency.",
                             FindingKind.SLOW_LINK)
-                    .table(BandwidthTable.of(BandwidthTable.rows(workers, job, filter)));
+                    .table(BandwidthTable.of(tables.bandwidth()));
             return LinkTable.addTo(all, MeasuredLinks.in(job)).build();
         });
     }

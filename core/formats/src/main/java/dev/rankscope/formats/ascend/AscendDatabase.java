@@ -2,6 +2,7 @@ package dev.rankscope.formats.ascend;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.carrotsearch.hppc.LongObjectHashMap;
 import com.google.common.collect.ImmutableList;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.rankscope.core.InputException;
@@ -21,7 +22,6 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +39,7 @@ final class AscendDatabase {
 
     private final Database database;
     private final RankRecorder recorder;
-    private final Map<Long, String> strings = new HashMap<>();
+    private final LongObjectHashMap<String> strings = new LongObjectHashMap<>();
     private final Optional<AscendDevice> device;
     private final boolean detailed;
     private long timeless;
@@ -280,8 +280,9 @@ final class AscendDatabase {
     private String string(long id) throws SQLException {
         String known = strings.get(id);
         if (known == null) {
+            strings.put(id, "");
             database.each("SELECT value FROM STRING_IDS WHERE id = " + id, row -> strings.put(id, row.text(0)));
-            return strings.computeIfAbsent(id, missing -> "");
+            return strings.get(id);
         }
         return known;
     }

@@ -171,7 +171,7 @@ public final class AscendFormat implements ProfileFormat {
         }
         // The trace knows groups by their tags only, so it comes after the links have told their hashes.
         if (kind == AscendFile.TRACE) {
-            AscendTrace.read(source, recorder, metadata);
+            AscendTrace.read(source, reading, recorder, metadata);
         }
         return List.of(recorder.build());
     }

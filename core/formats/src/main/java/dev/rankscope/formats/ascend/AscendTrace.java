@@ -4,6 +4,7 @@ import dev.rankscope.core.InputException;
 import dev.rankscope.core.data.CallKind;
 import dev.rankscope.core.data.Launch;
 import dev.rankscope.core.data.RankRecorder;
+import dev.rankscope.core.data.Reading;
 import dev.rankscope.core.data.Track;
 import dev.rankscope.formats.DataTypes;
 import dev.rankscope.formats.chrome.TraceEvent;
@@ -33,9 +34,9 @@ final class AscendTrace implements TraceScanner.Sink {
         this.recorder = recorder;
     }
 
-    static void read(Path file, RankRecorder recorder, AscendMetadata metadata) throws IOException {
+    static void read(Path file, Reading reading, RankRecorder recorder, AscendMetadata metadata) throws IOException {
         AscendTrace trace = new AscendTrace(recorder);
-        TraceScanner scanner = TraceScanner.scan(file, trace);
+        TraceScanner scanner = TraceScanner.scan(file, reading, trace);
         if (!scanner.hasEvents()) {
             throw new InputException(file + " is named like a trace, but holds no events. Export or copy it again.");
         }

@@ -54,7 +54,11 @@ public final class TraceEvent {
     /** The arguments that only communication and metadata events need. */
     private final Map<String, Tree> arguments = new HashMap<>();
 
-    private final RecentStrings strings = new RecentStrings();
+    private final RecentStrings strings;
+
+    TraceEvent(RecentStrings strings) {
+        this.strings = strings;
+    }
 
     public long end() {
         return LongMath.saturatedAdd(start, duration);

@@ -4,6 +4,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import dev.rankscope.core.InputException;
+import dev.rankscope.core.data.Reading;
 import dev.rankscope.core.internal.Text;
 import dev.rankscope.core.internal.Tree;
 import dev.rankscope.formats.json.Decimals;
@@ -53,30 +54,38 @@ public final class TraceScanner {
     }
 
     private final Path file;
+    private final Reading reading;
     private final Sink sink;
     private final TraceWindow window;
-    private final TraceEvent event = new TraceEvent();
+    private final TraceEvent event = new TraceEvent(new RecentStrings());
     private boolean inEvents;
     private boolean eventBegun;
     private boolean bareArray;
     private boolean hasEvents;
     private boolean cutOff;
     private long shift;
+
+    /** The offset from which to see whether other threads can help, and whether the parser has stopped so that they do. */
+    private long shareFrom = TraceBlocks.ROUND_BYTES;
+
+    private boolean sharing;
+
     private long repaired;
     private long lost;
     private long unpaired;
     private long badHeaders;
 
-    private TraceScanner(Path file, InputStream in, Sink sink) {
+    private TraceScanner(Path file, InputStream in, Reading reading, Sink sink) {
         this.file = file;
+        this.reading = reading;
         this.sink = sink;
         this.window = new TraceWindow(in);
     }
 
-    /** Reads a plain or gzipped file to its end. */
-    public static TraceScanner scan(Path file, Sink sink) throws IOException {
+    /** Reads a plain or gzipped file to its end. The sink gets the events in order, though not always on one thread. */
+    public static TraceScanner scan(Path file, Reading reading, Sink sink) throws IOException {
         try (InputStream in = Gzip.open(file)) {
-            TraceScanner scanner = new TraceScanner(file, in, sink);
+            TraceScanner scanner = new TraceScanner(file, in, reading, sink);
             scanner.run();
             return scanner;
         } catch (ZipException | EOFException e) {
@@ -125,7 +134,10 @@ public final class TraceScanner {
         while (more) {
             try (JsonParser parser = Json.FACTORY.createParser(ObjectReadContext.empty(), window)) {
                 readDocuments(parser);
-                more = false;
+                more = sharing;
+                if (sharing) {
+                    share();
+                }
             } catch (StreamConstraintsException e) {
                 throw new InputException(
                         file + " is past the limits of " + Json.MAX_DEPTH + " levels of nesting, " + Json.MAX_TOKEN
@@ -145,14 +157,34 @@ public final class TraceScanner {
                 readEvents(parser);
             } else if (token == JsonToken.START_OBJECT) {
                 readHeaders(parser);
-                sink.endOfDocument();
+                if (!sharing) {
+                    sink.endOfDocument();
+                }
+            }
+            if (sharing) {
+                return;
             }
             keepToken(parser);
         }
     }
 
+    private void share() throws IOException {
+        sharing = false;
+        long stopped = new TraceBlocks(window, reading, this::isBetweenEvents, this::deliver).readFrom(window.kept());
+        shareFrom = stopped + TraceBlocks.ROUND_BYTES;
+        resumeEvents(stopped);
+    }
+
+    private void resumeEvents(long offset) {
+        resume(bareArray ? "[" : "{\"" + EVENTS + "\":[", offset);
+    }
+
+    private boolean isBetweenEvents(long brace) throws IOException {
+        return window.at(brace) == '{' && startsEvent(brace) && before(brace, window.kept()) == ',';
+    }
+
     private void readHeaders(JsonParser parser) {
-        for (String key = parser.nextName(); key != null; key = parser.nextName()) {
+        for (String key = parser.nextName(); key != null; key = sharing ? null : parser.nextName()) {
             JsonToken token = parser.nextToken();
             keepToken(parser);
             if (key.equals(EVENTS) && token == JsonToken.START_ARRAY) {
@@ -172,10 +204,17 @@ public final class TraceScanner {
         for (JsonToken token = parser.nextToken(); token != JsonToken.END_ARRAY; token = parser.nextToken()) {
             if (token == JsonToken.START_OBJECT) {
                 keepToken(parser);
+                if (window.kept() >= shareFrom) {
+                    shareFrom = window.kept() + TraceBlocks.ROUND_BYTES;
+                    sharing = reading.hasIdleThread();
+                    if (sharing) {
+                        return;
+                    }
+                }
                 eventBegun = true;
                 event.read(parser);
                 eventBegun = false;
-                deliver();
+                deliver(event);
             } else {
                 parser.skipChildren();
             }
@@ -189,7 +228,7 @@ public final class TraceScanner {
                 Math.max(window.kept(), shift + parser.currentTokenLocation().getByteOffset()));
     }
 
-    private void deliver() {
+    private void deliver(TraceEvent event) {
         if (event.phase == 'X' && (event.start == Decimals.NONE || event.duration == Decimals.NONE)) {
             lost++;
         } else if (event.phase == 'B') {
@@ -208,12 +247,12 @@ public final class TraceScanner {
         for (long at = pending ? from + 1 : from; window.at(at) >= 0; at++) {
             if (window.at(at) == '{' && at > from && startsEvent(at) && followsEvent(at, from)) {
                 mend(pending, from, at);
-                resume(bareArray ? "[" : "{\"" + EVENTS + "\":[", at);
+                resumeEvents(at);
                 return true;
             }
             if (window.at(at) == '}' && endsEvents(at + 1)) {
                 mend(pending, from, at + 1);
-                resume(bareArray ? "[" : "{\"" + EVENTS + "\":[", skipBlanks(at + 1));
+                resumeEvents(skipBlanks(at + 1));
                 return true;
             }
         }
@@ -238,7 +277,7 @@ public final class TraceScanner {
             return;
         }
         long lostBefore = lost;
-        deliver();
+        deliver(event);
         repaired += lost == lostBefore ? 1 : 0;
     }
 
@@ -268,11 +307,15 @@ public final class TraceScanner {
 
     /** An object after a colon is an argument, and one after a bracket is a list's first item. */
     private boolean followsEvent(long brace, long from) throws IOException {
-        long before = brace - 1;
-        while (before > from && Character.isWhitespace(window.at(before))) {
-            before--;
+        return before(brace, from) != ':' && before(brace, from) != '[';
+    }
+
+    private int before(long brace, long from) throws IOException {
+        long at = brace - 1;
+        while (at > from && Character.isWhitespace(window.at(at))) {
+            at--;
         }
-        return window.at(before) != ':' && window.at(before) != '[';
+        return window.at(at);
     }
 
     private boolean endsEvents(long from) throws IOException {

@@ -60,6 +60,10 @@ final class TraceWindow extends InputStream {
         return offset >= first && offset < first + length ? bytes[(int) (offset - first)] & 0xff : -1;
     }
 
+    void copy(long from, long to, byte[] target, int offset) {
+        System.arraycopy(bytes, (int) (from - first), target, offset, (int) (to - from));
+    }
+
     String text(long from, long to) {
         return from < first ? "" : new String(bytes, (int) (from - first), (int) (to - from), UTF_8);
     }

@@ -44,7 +44,7 @@ public final class KinetoFile implements TraceScanner.Sink {
     public static List<RankData> read(Path file, Needs needs, Reading reading, Supplier<List<RankData>> asAscend)
             throws IOException {
         KinetoFile documents = new KinetoFile(file.toString(), needs);
-        TraceScanner scanner = TraceScanner.scan(file, documents);
+        TraceScanner scanner = TraceScanner.scan(file, reading, documents);
         documents.endOfDocument();
         if (documents.processes.hasName(name -> name.equals("Ascend Hardware"))) {
             return asAscend.get();

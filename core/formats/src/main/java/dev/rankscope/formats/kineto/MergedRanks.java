@@ -57,7 +57,7 @@ final class MergedRanks implements TraceScanner.Sink {
                                 label, unseen -> new KinetoTrace(file + " (" + label + ")", needs)));
             }
         });
-        List<String> damage = TraceScanner.scan(file, merged).damage();
+        List<String> damage = TraceScanner.scan(file, reading, merged).damage();
         Map<String, Integer> ranks = ranksOf(Set.copyOf(labels.values()));
         List<String> found = List.copyOf(
                 Maps.filterValues(merged.byLabel, KinetoTrace::isTrace).keySet());

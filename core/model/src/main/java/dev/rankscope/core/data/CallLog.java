@@ -80,44 +80,35 @@ final class CallLog {
 
     Calls build(List<Step> steps, long origin, LaunchLinker linker, IntUnaryOperator keptSlice) {
         int[] order = Order.by(size, call -> blocks[call / BLOCK][offset(call) + START]);
-        int[] kind = new int[size];
-        int[] sequence = new int[size];
-        long[] starts = new long[size];
-        long[] ends = new long[size];
-        long[] bytes = new long[size];
-        long[] leads = new long[size];
+        // A short loop for each column is compiled in a fraction of the time that one loop for all takes.
+        long[] starts = column(order, START, origin);
+        long[] leads = column(order, LAUNCH, origin);
         long[] slices = new long[correlated.isEmpty() ? 1 : size];
         Arrays.fill(slices, -1);
-        int[] step = new int[size];
-        StepFinder finder = new StepFinder(steps);
-        for (int i = 0; i < order.length; i++) {
-            long[] block = blocks[order[i] / BLOCK];
-            int at = offset(order[i]);
-            long launched = block[at + LAUNCH];
+        for (int i = 0; i < (correlated.isEmpty() ? 0 : size); i++) {
             if (correlated.get(order[i])) {
-                Launch launch = Launch.by(launched);
-                launched = linker.time(launch, block[at + START]);
+                Launch launch = Launch.by(leads[i] - origin);
+                leads[i] = linker.time(launch, starts[i] - origin) + origin;
                 slices[i] = keptSlice.applyAsInt(linker.slice(launch));
             }
-            kind[i] = (int) (block[at + KIND_AND_SEQUENCE] >> 32);
-            sequence[i] = (int) block[at + KIND_AND_SEQUENCE];
-            starts[i] = block[at + START] + origin;
-            ends[i] = block[at + END] + origin;
-            bytes[i] = block[at + BYTES];
-            leads[i] = block[at + START] - launched;
-            step[i] = finder.at(launched + origin);
         }
-        Arrays.fill(step, 0, LaunchLinker.backlog(size, i -> leads[i] > 0 || !correlated.get(order[i])), -1);
+        int[] step = stepsAt(leads, new StepFinder(steps));
+        subtractFrom(starts, leads);
+        Arrays.fill(
+                step,
+                0,
+                correlated.isEmpty() ? 0 : LaunchLinker.backlog(size, i -> leads[i] > 0 || !correlated.get(order[i])),
+                -1);
         long[] brought = new long[received.isEmpty() ? 1 : size];
         Arrays.setAll(brought, i -> received.isEmpty() ? -1 : received.getOrDefault(order[i], -1));
         return new Calls(
                 kinds.toList(),
-                kind,
+                half(order, Integer.SIZE),
                 starts,
-                ends,
-                sequence,
+                column(order, END, origin),
+                half(order, 0),
                 step,
-                new PackedLongs(bytes),
+                new PackedLongs(column(order, BYTES, 0)),
                 new PackedLongs(brought),
                 new Launches(new PackedLongs(leads), new PackedLongs(slices)));
     }
@@ -128,5 +119,35 @@ final class CallLog {
                 size,
                 call -> blocks[call / BLOCK][offset(call) + START],
                 call -> blocks[call / BLOCK][offset(call) + END]);
+    }
+
+    private long[] column(int[] order, int field, long plus) {
+        long[] values = new long[size];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = blocks[order[i] / BLOCK][offset(order[i]) + field] + plus;
+        }
+        return values;
+    }
+
+    private int[] half(int[] order, int shift) {
+        int[] values = new int[size];
+        for (int i = 0; i < values.length; i++) {
+            values[i] = (int) (blocks[order[i] / BLOCK][offset(order[i]) + KIND_AND_SEQUENCE] >> shift);
+        }
+        return values;
+    }
+
+    private static int[] stepsAt(long[] times, StepFinder finder) {
+        int[] steps = new int[times.length];
+        for (int i = 0; i < steps.length; i++) {
+            steps[i] = finder.at(times[i]);
+        }
+        return steps;
+    }
+
+    private static void subtractFrom(long[] later, long[] earlier) {
+        for (int i = 0; i < later.length; i++) {
+            earlier[i] = later[i] - earlier[i];
+        }
     }
 }

@@ -141,6 +141,20 @@ public final class Calls implements Serializable {
         return found >= 0 ? found : -found - 1;
     }
 
+    /** Returns the first call that is known to have been launched before it began, or 0 if none is. */
+    public int firstLaunched() {
+        return launches.lead().firstPositive(size());
+    }
+
+    /** Returns when the last of the calls from {@code from} up to {@code to} ends. */
+    public long latestEnd(int from, int to) {
+        long latest = Long.MIN_VALUE;
+        for (int call = from; call < to; call++) {
+            latest = end[call] > latest ? end[call] : latest;
+        }
+        return latest;
+    }
+
     /** Returns the first call after this one that another step launched, or {@link #size}. */
     public int endOfStep(int call) {
         int next = call + 1;

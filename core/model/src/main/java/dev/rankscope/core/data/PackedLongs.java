@@ -1,6 +1,7 @@
 package dev.rankscope.core.data;
 
 import java.io.Serializable;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A column that takes no memory for each row if all its values are equal, and half the usual if they fit an int. */
@@ -34,5 +35,15 @@ final class PackedLongs implements Serializable {
 
     long get(int row) {
         return narrow != null ? narrow[row] : wide != null ? wide[row] : constant;
+    }
+
+    /** Returns the first of so many rows whose value is positive, or 0 if none is. */
+    int firstPositive(int rows) {
+        return narrow == null && wide == null
+                ? 0
+                : IntStream.range(0, rows)
+                        .filter(row -> get(row) > 0)
+                        .findFirst()
+                        .orElse(0);
     }
 }

@@ -18,4 +18,9 @@ public interface Reading {
     default boolean wants(String part) {
         return true;
     }
+
+    /** Returns whether {@link #map} would get another thread now, so that splitting one file is worth its cost. */
+    default boolean hasIdleThread() {
+        return false;
+    }
 }

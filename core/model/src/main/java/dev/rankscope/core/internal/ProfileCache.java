@@ -76,6 +76,11 @@ public final class ProfileCache {
             }
 
             @Override
+            public boolean hasIdleThread() {
+                return workers.hasIdleHelper();
+            }
+
+            @Override
             public boolean wants(String part) {
                 return wanted.test(part);
             }

@@ -42,6 +42,11 @@ public final class Workers implements AutoCloseable {
         }
     }
 
+    /** Returns whether a stage that began now would get a helper. */
+    public boolean hasIdleHelper() {
+        return idleHelpers.availablePermits() > 0;
+    }
+
     public Progress progress() {
         return threading.progress();
     }
@@ -105,6 +110,7 @@ public final class Workers implements AutoCloseable {
         private final Set<Thread> helping = new HashSet<>();
         private int next;
         private int done;
+        private int borrowed;
         private boolean cancelled;
         private @Nullable Throwable failure;
         private int failedTask = Integer.MAX_VALUE;
@@ -118,17 +124,18 @@ public final class Workers implements AutoCloseable {
 
         ImmutableList<T> run() {
             checkInterrupted();
-            int asked = 0;
             try {
-                // A stage inside another gets only the helpers that the outer one left idle.
-                while (asked < count - 1 && idleHelpers.tryAcquire()) {
-                    asked++;
+                // A stage inside another gets only the helpers that the outer one leaves idle.
+                for (int asked = 0; asked < count - 1 && idleHelpers.tryAcquire(); asked++) {
+                    synchronized (this) {
+                        borrowed++;
+                    }
                     executor().execute(this::help);
                 }
                 work();
             } finally {
                 awaitHelpers();
-                idleHelpers.release(asked);
+                giveBack(Integer.MAX_VALUE);
             }
             checkInterrupted();
             if (failure != null) {
@@ -147,6 +154,7 @@ public final class Workers implements AutoCloseable {
             } finally {
                 synchronized (this) {
                     helping.remove(Thread.currentThread());
+                    giveBack(1);
                     if (cancelled) {
                         Thread.interrupted(); // The interrupt was ours; a borrowed thread goes back without it.
                     }
@@ -168,6 +176,12 @@ public final class Workers implements AutoCloseable {
                     fail(index, e);
                 }
             }
+        }
+
+        private synchronized void giveBack(int most) {
+            int returned = Math.min(most, borrowed);
+            borrowed -= returned;
+            idleHelpers.release(returned);
         }
 
         private synchronized int claim() {

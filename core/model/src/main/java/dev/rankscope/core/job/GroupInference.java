@@ -1,7 +1,6 @@
 package dev.rankscope.core.job;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
@@ -17,18 +16,23 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Says which group each call belongs to: by name, or for unnamed ones by whose calls end together. */
 final class GroupInference {
     private static final int SAMPLE = 256;
+
+    /** Ranks that a lane is compared with at first. A job of up to so many has all of its ranks compared. */
+    private static final int FIRST_RANKS = 64;
 
     /** Calls without a group name that share a stream or thread of their own, or else a type. */
     private record Lane(Optional<Track> track, String type) {
@@ -47,6 +51,8 @@ final class GroupInference {
     private final Workers workers;
     private final List<RankData> ranks;
     private final Set<Integer> loaded;
+    private final LaneIndex<Candidate> lanes;
+    private final Map<Group, Integer> loadedMembers = new HashMap<>();
     private final Map<String, Map<Set<Integer>, Communicator>> byName = new HashMap<>();
     private final List<Map<String, Communicator>> named = new ArrayList<>();
     private final List<Map<Lane, Communicator>> unnamed = new ArrayList<>();
@@ -60,8 +66,12 @@ final class GroupInference {
         this.ranks = ranks;
         loaded = Set.copyOf(Lists.transform(ranks, RankData::rank));
         // Sub-groups of a device mesh can share a name, so the members are part of the key.
+        Set<Group> seen = new HashSet<>();
         for (RankData rank : ranks) {
             for (Group group : rank.groups()) {
+                if (!seen.add(group)) {
+                    continue;
+                }
                 byName.computeIfAbsent(group.name(), name -> new LinkedHashMap<>())
                         .computeIfAbsent(
                                 group.ranks(),
@@ -74,6 +84,7 @@ final class GroupInference {
             unnamed.add(new HashMap<>());
             open.add(candidates(rank));
         }
+        lanes = new LaneIndex<>(open.stream().flatMap(List::stream).toList(), Candidate::type, Candidate::sample);
         // A lane whose partners are all absent would latch on to strangers, so ranks that may have one go last.
         for (int rank :
                 Order.by(ranks.size(), position -> orphanedGroup(position).isPresent() ? 1 : 0)) {
@@ -109,7 +120,7 @@ final class GroupInference {
     }
 
     private List<Candidate> candidates(int rank) {
-        Map<Lane, Candidate> lanes = new LinkedHashMap<>();
+        Map<Lane, Candidate> found = new LinkedHashMap<>();
         if (ranks.get(rank).calls().kinds().stream()
                 .anyMatch(kind -> kind.group().isEmpty())) {
             for (CallSequence sequence : CallSequence.split(
@@ -117,14 +128,14 @@ final class GroupInference {
                     .values()) {
                 CallKind kind = sequence.kind(0);
                 if (kind.group().isEmpty() && !kind.pointToPoint()) {
-                    lanes.merge(
+                    found.merge(
                             Lane.of(kind),
                             new Candidate(Lane.of(kind), kind.type(), sequence.size(), sequence.head(SAMPLE)),
                             GroupInference::commoner);
                 }
             }
         }
-        List<Candidate> sorted = new ArrayList<>(lanes.values());
+        List<Candidate> sorted = new ArrayList<>(found.values());
         sorted.sort(Comparator.comparingInt(Candidate::calls).reversed());
         return sorted;
     }
@@ -136,25 +147,62 @@ final class GroupInference {
     }
 
     private void infer(int rank, Candidate seed) {
+        Map<Integer, Likeness> alike = new TreeMap<>();
+        Set<Integer> compared = Sets.newHashSet(rank);
+        Optional<Group> home;
+        // The search widens until the lanes that agree are set apart from some that agree less.
+        for (int count = FIRST_RANKS; ; count *= 4) {
+            boolean all = count >= ranks.size();
+            int known = alike.size();
+            compare(rank, seed, all ? IntStream.range(0, ranks.size()) : lanes.nearest(seed, count), compared, alike);
+            int most = count;
+            compare(
+                    rank,
+                    seed,
+                    ranks.get(rank).groups().stream()
+                            .filter(group -> group.ranks().size() <= most)
+                            .flatMapToInt(this::positions),
+                    compared,
+                    alike);
+            home = bestDeclared(rank, seed.lane.track.isPresent(), alike);
+            boolean bounded = closestCluster(seed, alike.values()) < Long.MAX_VALUE
+                    || (alike.size() > 0 && alike.size() - known < count / 2);
+            if (all || (bounded && (home.isPresent() || ranks.get(rank).groups().isEmpty()))) {
+                break;
+            }
+        }
+        home = home.or(() -> orphanedGroup(rank));
+        home.ifPresent(found -> compare(rank, seed, positions(found), compared, alike));
+        join(rank, seed, home, alike);
+    }
+
+    private IntStream positions(Group group) {
+        return group.ranks().stream()
+                .filter(loaded::contains)
+                .mapToInt(global -> Order.floor(
+                        ranks.size(), position -> ranks.get(position).rank(), global));
+    }
+
+    /** Adds to {@code alike}, by global rank, the closest open lane of each rank that has not been compared yet. */
+    private void compare(
+            int rank, Candidate seed, IntStream positions, Set<Integer> compared, Map<Integer, Likeness> alike) {
         List<Group> declared = ranks.get(rank).groups();
-        int[] others = IntStream.range(0, ranks.size())
-                .filter(other -> other != rank && !open.get(other).isEmpty())
+        int[] others = positions
+                .filter(other -> !open.get(other).isEmpty() && compared.add(other))
                 .filter(other -> declared.isEmpty()
                         || declared.stream()
                                 .anyMatch(group ->
                                         group.ranks().contains(ranks.get(other).rank())))
                 .toArray();
-        List<Optional<Likeness>> closest = workers.map(
-                others.length,
-                i -> open.get(others[i]).stream()
-                        .flatMap(candidate -> compare(seed, candidate).stream())
-                        .min(Comparator.comparingLong(likeness -> likeness.jitter + likeness.worst)));
-        Map<Integer, Likeness> alike = new LinkedHashMap<>();
-        closest.stream()
-                .flatMap(Optional::stream)
-                .forEachOrdered(best -> alike.put(best.candidate.sample.data.rank(), best));
-        Optional<Group> home =
-                bestDeclared(rank, seed.lane.track.isPresent(), alike).or(() -> orphanedGroup(rank));
+        workers.map(
+                        others.length,
+                        i -> open.get(others[i]).stream()
+                                .flatMap(candidate -> compare(seed, candidate).stream())
+                                .min(Comparator.comparingLong(likeness -> likeness.jitter + likeness.worst)))
+                .forEach(closest -> closest.ifPresent(best -> alike.put(best.candidate.sample.data.rank(), best)));
+    }
+
+    private void join(int rank, Candidate seed, Optional<Group> home, Map<Integer, Likeness> alike) {
         Communicator known =
                 home.map(found -> lookUp(found.name(), ranks.get(rank).rank())).orElse(null);
         long limit = home.isPresent() ? Long.MAX_VALUE : closestCluster(seed, alike.values());
@@ -197,6 +245,7 @@ final class GroupInference {
 
     private void assign(Candidate candidate, Communicator group) {
         open.get(candidate.sample.position).remove(candidate);
+        lanes.remove(candidate);
         unnamed.get(candidate.sample.position).put(candidate.lane, group);
     }
 
@@ -216,9 +265,9 @@ final class GroupInference {
     private Optional<Group> bestDeclared(int rank, boolean ownLane, Map<Integer, Likeness> alike) {
         Map<Group, Long> jitters = new LinkedHashMap<>();
         for (Group group : ranks.get(rank).groups()) {
-            long[] members = group.ranks().stream()
-                    .filter(alike::containsKey)
-                    .mapToLong(member -> requireNonNull(alike.get(member)).jitter)
+            long[] members = alike.entrySet().stream()
+                    .filter(member -> group.ranks().contains(member.getKey()))
+                    .mapToLong(member -> member.getValue().jitter)
                     .toArray();
             boolean taken = ownLane
                     && unnamed.get(rank)
@@ -226,7 +275,11 @@ final class GroupInference {
             if (members.length > 0
                     && members.length
                             > MatchingThresholds.TOGETHER
-                                    * (Sets.intersection(group.ranks(), loaded).size() - 1)) {
+                                    * (loadedMembers.computeIfAbsent(
+                                                    group,
+                                                    unseen -> Sets.intersection(group.ranks(), loaded)
+                                                            .size())
+                                            - 1)) {
                 jitters.put(
                         group,
                         ((long) Quantile.of(members, MatchingThresholds.GROUP_JITTER_QUANTILE)

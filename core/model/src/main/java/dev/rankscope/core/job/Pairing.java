@@ -65,7 +65,7 @@ final class Pairing {
     }
 
     /** Numbers the steps, and the stretches between them, in order. */
-    private static int[] segments(CallSequence calls) {
+    static int[] segments(CallSequence calls) {
         int[] segments = new int[calls.size()];
         int latest = -1;
         for (int i = 0; i < segments.length; i++) {

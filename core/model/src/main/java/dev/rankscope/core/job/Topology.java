@@ -186,10 +186,7 @@ public final class Topology {
     /** Calls from before the capture have no description, so kinds that only they have say nothing of the layout. */
     private static BitSet launchedKinds(Calls calls) {
         BitSet kinds = new BitSet();
-        int first = IntStream.range(0, calls.size())
-                .filter(call -> calls.launch(call) < calls.start(call))
-                .findFirst()
-                .orElse(0);
+        int first = calls.firstLaunched();
         for (int call = first, missing = calls.kinds().size(); call < calls.size() && missing > 0; call++) {
             missing -= kinds.get(calls.kindIndex(call)) ? 0 : 1;
             kinds.set(calls.kindIndex(call));

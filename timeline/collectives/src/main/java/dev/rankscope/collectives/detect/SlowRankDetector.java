@@ -1,5 +1,7 @@
 package dev.rankscope.collectives.detect;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.Lists;
 import dev.rankscope.collectives.Cause;
 import dev.rankscope.collectives.Confidence;
@@ -54,10 +56,10 @@ final class SlowRankDetector implements Detector {
                     .filter(one -> !lateness.mayWaitInGraphs(one))
                     .forEach(slow::add);
         }
-        List<Integer> blurred = slow.stream()
+        Set<Integer> blurred = slow.stream()
                 .filter(one -> obscured && !isBeyondJitter(one))
                 .map(Slowdown::rank)
-                .toList();
+                .collect(toImmutableSet());
         slow.removeIf(one -> blurred.contains(one.rank()));
         return Outcome.found(Slowdown.byHost(evidence.job(), slow))
                 .and(

@@ -41,7 +41,8 @@ final class FindingText {
     private FindingText(StepTimes times, Suspect suspect) {
         this.times = times;
         this.suspect = suspect;
-        hosts = times.job().ranks().stream()
+        hosts = suspect.ranks().stream()
+                .map(rank -> times.job().rank(Math.max(0, times.job().positionOf(rank))))
                 .filter(rank -> suspect.ranks().contains(rank.rank()))
                 .flatMap(rank -> rank.origin().host().stream())
                 .distinct()

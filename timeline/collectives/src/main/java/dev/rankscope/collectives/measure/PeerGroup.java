@@ -1,12 +1,18 @@
 package dev.rankscope.collectives.measure;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Comparators;
 import com.google.common.collect.ImmutableList;
 import com.google.common.primitives.Doubles;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntToDoubleFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -28,6 +34,11 @@ public final class PeerGroup {
 
     /** For each step, what the shares of work add; nothing without {@link #shares}. */
     private final List<WorkShares.Extra> extra;
+
+    // Each of thousands of culprits asks for the same normal peers.
+    private final Supplier<List<Integer>> mostNormal =
+            Suppliers.memoize(() -> nearest(Thresholds.NORMAL_PEERS + 1, peer -> own().usual(peer)));
+    private final Map<Integer, List<Integer>> mostNormalInStep = new ConcurrentHashMap<>();
 
     PeerGroup(StepTimes times, PeerSet peers, double minimumShare) {
         this.times = times;
@@ -226,10 +237,8 @@ public final class PeerGroup {
 
     /** Returns the positions of a few ranks that are nearest to normal. */
     public List<Integer> normalRanks(int except) {
-        return IntStream.range(0, size())
-                .filter(peer -> peer != except && !Double.isNaN(own.usual(peer)))
-                .boxed()
-                .sorted(Comparator.comparingDouble(peer -> Math.abs(own.usual(peer))))
+        return mostNormal.get().stream()
+                .filter(peer -> peer != except)
                 .limit(Math.min(Thresholds.NORMAL_PEERS, size() / 2))
                 .map(this::rank)
                 .toList();
@@ -270,12 +279,25 @@ public final class PeerGroup {
 
     /** Returns the blocks of the other peer whose step was nearest to normal; none if there is no other. */
     public double[] normalBlocks(int except, int step, boolean byKernel) {
-        return IntStream.range(0, size())
-                .filter(peer -> peer != except && times.has(rank(peer), step))
-                .boxed()
-                .min(Comparator.comparingDouble(
-                        peer -> Math.abs(times.at(Measure.OWN, rank(peer), step) - own.normal(step))))
+        return mostNormalInStep
+                .computeIfAbsent(
+                        step, unseen -> nearest(2, peer -> times.at(Measure.OWN, rank(peer), step) - own.normal(step)))
+                .stream()
+                .filter(peer -> peer != except)
+                .findFirst()
                 .map(peer -> times.blocks(rank(peer), step, byKernel))
                 .orElse(new double[0]);
+    }
+
+    /** Returns the peers whose excess is nearest to zero, the earlier of equals first. */
+    private List<Integer> nearest(int count, IntToDoubleFunction excess) {
+        double[] distance = Samples.of(size(), peer -> Math.abs(excess.applyAsDouble(peer)));
+        return IntStream.range(0, size())
+                .filter(peer -> !Double.isNaN(distance[peer]))
+                .boxed()
+                .collect(Comparators.least(
+                        count,
+                        Comparator.<Integer>comparingDouble(peer -> distance[peer])
+                                .thenComparingInt(peer -> peer)));
     }
 }

@@ -1,7 +1,5 @@
 package dev.rankscope.collectives.measure;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.Intervals;
 import dev.rankscope.core.data.Step;
@@ -9,7 +7,6 @@ import dev.rankscope.core.internal.StepFinder;
 import dev.rankscope.core.job.AlignedJob;
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.EnumMap;
 
 /** One rank's row of {@link StepTimes}. Immutable. */
 final class RankSteps {
@@ -19,15 +16,16 @@ final class RankSteps {
     private final int[] window;
 
     private final int[] calls;
-    private final EnumMap<Measure, double[]> times = new EnumMap<>(Measure.class);
+    private final double[][] times = new double[Measure.values().length][];
 
     RankSteps(AlignedJob job, int position, RankTimeline timeline, int[] numbers) {
         this.timeline = timeline;
         window = new int[numbers.length];
         calls = new int[numbers.length];
         Arrays.fill(window, -1);
-        for (Measure measure : Measure.values()) {
-            times.put(measure, Samples.of(numbers.length, step -> Double.NaN));
+        for (int measure = 0; measure < times.length; measure++) {
+            times[measure] = new double[numbers.length];
+            Arrays.fill(times[measure], Double.NaN);
         }
         Intervals blocked = timeline.blocked(Long.MIN_VALUE / 2, Long.MAX_VALUE / 2);
         Intervals inCalls =
@@ -63,8 +61,10 @@ final class RankSteps {
         timeline = whole.timeline;
         window = whole.window;
         calls = whole.calls;
-        whole.times.forEach((measure, row) ->
-                times.put(measure, Samples.of(row.length, step -> incomplete.get(step) ? Double.NaN : row[step])));
+        Arrays.setAll(
+                times,
+                measure -> Samples.of(
+                        window.length, step -> incomplete.get(step) ? Double.NaN : whole.times[measure][step]));
     }
 
     private void addCalls(AlignedJob job, int position, int[] column) {
@@ -92,8 +92,9 @@ final class RankSteps {
         return incomplete.isEmpty() ? this : new RankSteps(this, incomplete);
     }
 
+    @SuppressWarnings("EnumOrdinal") // An EnumMap checks each key's class, and this is read for each rank and step.
     double[] row(Measure measure) {
-        return requireNonNull(times.get(measure));
+        return times[measure.ordinal()];
     }
 
     int window(int step) {

@@ -31,6 +31,8 @@ public final class StepTimes {
     private final int[] numbers;
     private final ImmutableList<RankSteps> ranks;
     private final double stepTime;
+    private final boolean standIns;
+    private final int completeSteps;
 
     /** What the profile shows of the ranks' compute. */
     public enum Recorded {
@@ -61,6 +63,11 @@ public final class StepTimes {
         this.recorded = recorded;
         this.numbers = numbers;
         this.ranks = ranks;
+        standIns = ranks.stream().anyMatch(rank -> !rank.timeline.isMarked());
+        completeSteps = ranks.stream()
+                .mapToInt(rank -> Samples.count(rank.row(Measure.OWN)))
+                .max()
+                .orElse(0);
         stepTime = Samples.median(
                 Samples.of(ranks.size(), rank -> Samples.mean(ranks.get(rank).row(Measure.LENGTH))));
     }
@@ -136,7 +143,7 @@ public final class StepTimes {
 
     /** Returns whether the steps of some rank are stand-ins for missing marks. */
     public boolean hasStandIns() {
-        return ranks.stream().anyMatch(rank -> !rank.timeline.isMarked());
+        return standIns;
     }
 
     public int ranks() {
@@ -248,10 +255,7 @@ public final class StepTimes {
 
     /** Returns the most complete steps that any rank has. */
     public int completeSteps() {
-        return ranks.stream()
-                .mapToInt(rank -> Samples.count(rank.row(Measure.OWN)))
-                .max()
-                .orElse(0);
+        return completeSteps;
     }
 
     /** Returns whether calls run beside unrecorded compute all through most ranks' steps, as with prefetching. */

@@ -20,10 +20,8 @@ final class StepWindows {
         RankData data = job.rank(position);
         long[] ends = data.compute().steps().stream().mapToLong(StepWork::end).toArray();
         Calls calls = data.calls();
-        for (int call = 0; call < calls.size() && !onCpu; call++) {
-            if (calls.hasStep(call)) {
-                ends[calls.step(call)] = Math.max(ends[calls.step(call)], calls.end(call));
-            }
+        if (!onCpu) {
+            extend(ends, calls);
         }
         ImmutableList.Builder<Step> steps = ImmutableList.builder();
         long previous = Long.MIN_VALUE;
@@ -45,5 +43,14 @@ final class StepWindows {
                 && data.steps().get(step).number() == data.steps().get(step - 1).number() + 1
                 && data.windows().firstAfter(data.steps().get(step).start())
                         == data.windows().firstAfter(data.steps().get(step - 1).start());
+    }
+
+    private static void extend(long[] ends, Calls calls) {
+        for (int from = 0, to; from < calls.size(); from = to) {
+            to = calls.endOfStep(from);
+            if (calls.hasStep(from)) {
+                ends[calls.step(from)] = Math.max(ends[calls.step(from)], calls.latestEnd(from, to));
+            }
+        }
     }
 }

@@ -6,18 +6,14 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.math.LongMath;
 import dev.rankscope.collectives.Bandwidth;
 import dev.rankscope.core.Table;
-import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.internal.Text;
-import dev.rankscope.core.internal.Workers;
 import dev.rankscope.core.job.AlignedJob;
 import dev.rankscope.core.job.Communicator;
-import dev.rankscope.core.job.StepRange;
 import java.math.RoundingMode;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** Algorithm and bus bandwidth by type, group and size. Small messages measure latency, so sizes are never mixed. */
 public final class BandwidthTable {
@@ -32,6 +28,10 @@ public final class BandwidthTable {
         double busBytes;
         double nanos;
 
+        Sum copy() {
+            return new Sum().add(this);
+        }
+
         Sum add(Sum other) {
             calls += other.calls;
             bytes += other.bytes;
@@ -41,10 +41,9 @@ public final class BandwidthTable {
         }
     }
 
-    public static ImmutableList<Bandwidth.Row> rows(Workers workers, AlignedJob job, CallFilter filter) {
+    static ImmutableList<Bandwidth.Row> rows(AlignedJob job, List<OfRank> ranks) {
         Map<Key, Sum> all = new HashMap<>();
-        workers.map(job.size(), rank -> ofRank(job, rank, filter))
-                .forEach(sums -> sums.forEach((key, sum) -> all.merge(key, sum, Sum::add)));
+        ranks.forEach(rank -> rank.byKey.forEach((key, sum) -> all.merge(key, sum.copy(), Sum::add)));
         return all.entrySet().stream()
                 .filter(entry -> entry.getValue().nanos > 0)
                 .map(entry -> {
@@ -67,46 +66,43 @@ public final class BandwidthTable {
                 .collect(toImmutableList());
     }
 
-    private static Map<Key, Sum> ofRank(AlignedJob job, int rank, CallFilter filter) {
-        Calls calls = job.rank(rank).calls();
-        MessageSizes messages = new MessageSizes(job, rank);
-        boolean allSteps = filter.steps().equals(StepRange.ALL);
-        // By kind and by the bits of the size.
-        @Nullable Sum[][] sums = new Sum[calls.kinds().size()][Long.SIZE];
-        for (int call = 0; call < (filter.hasRank(job.rank(rank).rank()) ? calls.size() : 0); call++) {
-            long bytes = messages.bytes(call);
-            long transfer = messages.transfer(call);
-            if (bytes > 0
-                    && transfer >= 0
-                    && (allSteps || filter.steps().contains(job.steps().ofCall(rank, call)))) {
-                int bits = Math.min(Long.SIZE - 2, LongMath.log2(bytes, RoundingMode.CEILING));
-                Sum sum = sums[calls.kindIndex(call)][bits];
-                if (sum == null) {
-                    sum = new Sum();
-                    sums[calls.kindIndex(call)][bits] = sum;
+    /** Sums the messages of one rank. */
+    static final class OfRank {
+        private final AlignedJob job;
+        private final int rank;
+        private final Map<Key, Sum> byKey = new HashMap<>();
+
+        // For each kind of call, the latest size and its sum. Most kinds keep their size.
+        private final long[] latestBytes;
+        private final Sum[] latest;
+
+        OfRank(AlignedJob job, int rank) {
+            this.job = job;
+            this.rank = rank;
+            latest = new Sum[job.rank(rank).calls().kinds().size()];
+            latestBytes = new long[latest.length];
+        }
+
+        void add(int kind, long bytes, long transfer, double busFactor) {
+            if (bytes > 0 && transfer >= 0) {
+                if (bytes != latestBytes[kind]) {
+                    choose(kind, bytes);
                 }
+                Sum sum = latest[kind];
                 sum.calls++;
                 sum.bytes += (double) bytes;
-                sum.busBytes += messages.busFactor(call) * bytes;
+                sum.busBytes += busFactor * bytes;
                 sum.nanos += (double) transfer;
             }
         }
-        Map<Key, Sum> byKey = new HashMap<>();
-        for (int kind = 0; kind < sums.length; kind++) {
-            for (int bits = 0; bits < Long.SIZE; bits++) {
-                Sum sum = sums[kind][bits];
-                if (sum != null
-                        && filter.has(
-                                job.groupOfKind(rank, kind),
-                                calls.kinds().get(kind).type())) {
-                    byKey.merge(
-                            new Key(calls.kinds().get(kind).type(), job.groupOfKind(rank, kind), 1L << bits),
-                            sum,
-                            Sum::add);
-                }
-            }
+
+        private void choose(int kind, long bytes) {
+            long size = 1L << Math.min(Long.SIZE - 2, LongMath.log2(bytes, RoundingMode.CEILING));
+            latestBytes[kind] = bytes;
+            latest[kind] = byKey.computeIfAbsent(
+                    new Key(job.rank(rank).calls().kinds().get(kind).type(), job.groupOfKind(rank, kind), size),
+                    unseen -> new Sum());
         }
-        return byKey;
     }
 
     public static Table of(List<Bandwidth.Row> rows) {

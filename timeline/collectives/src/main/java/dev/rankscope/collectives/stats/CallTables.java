@@ -1,7 +1,9 @@
 package dev.rankscope.collectives.stats;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Multimaps;
+import dev.rankscope.collectives.Bandwidth;
 import dev.rankscope.collectives.CallStats;
 import dev.rankscope.core.Heading;
 import dev.rankscope.core.Table;
@@ -16,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Sums the calls that pass a filter by type, rank, group or step. The calls are visited once for all of these. */
@@ -24,6 +27,7 @@ public final class CallTables {
     private final AlignedJob job;
     private final CallFilter filter;
     private final List<List<CallTotals>> totals;
+    private final List<BandwidthTable.OfRank> messages;
 
     /**
      * Statistics by one key, with their table and a sentence on them.
@@ -36,7 +40,14 @@ public final class CallTables {
         this.workers = workers;
         this.job = job;
         this.filter = filter;
-        totals = workers.map(job.size(), rank -> CallTotals.of(job, rank, filter));
+        messages = IntStream.range(0, job.size())
+                .mapToObj(rank -> new BandwidthTable.OfRank(job, rank))
+                .toList();
+        totals = workers.map(job.size(), rank -> CallTotals.of(job, rank, filter, messages.get(rank)));
+    }
+
+    public ImmutableList<Bandwidth.Row> bandwidth() {
+        return BandwidthTable.rows(job, messages);
     }
 
     public Sums<String> byType() {

@@ -48,7 +48,7 @@ final class CallTotals {
     }
 
     /** Returns the totals of the rank at a position, in order of time. */
-    static List<CallTotals> of(AlignedJob job, int rank, CallFilter filter) {
+    static List<CallTotals> of(AlignedJob job, int rank, CallFilter filter, BandwidthTable.OfRank bandwidth) {
         RankData data = job.rank(rank);
         Calls calls = data.calls();
         Ids<List<String>> keys = new Ids<>();
@@ -80,7 +80,7 @@ final class CallTotals {
                             all.add(open[key]);
                         }
                         open[key].add(calls.duration(call), job.collectiveTransferOf(rank, call));
-                        open[key].addMessage(messages.bytes(call), messages.transfer(call), messages.busFactor(call));
+                        open[key].addMessage(messages, calls.kindIndex(call), call, bandwidth);
                     }
                 }
             }
@@ -108,7 +108,11 @@ final class CallTotals {
         }
     }
 
-    private void addMessage(long size, long took, double busFactor) {
+    private void addMessage(MessageSizes messages, int kind, int call, BandwidthTable.OfRank bandwidth) {
+        long size = messages.bytes(kind, call);
+        long took = messages.transfer(kind, call);
+        double busFactor = messages.busFactor(kind);
+        bandwidth.add(kind, size, took, busFactor);
         addBytes(size);
         if (size >= 0 && took >= 0) {
             timedBytes += (double) size;

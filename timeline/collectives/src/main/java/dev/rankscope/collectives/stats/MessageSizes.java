@@ -48,16 +48,17 @@ final class MessageSizes {
     }
 
     /** Returns the size of the whole message, or -1. */
-    long bytes(int call) {
-        return calls.hasBytes(call) ? LongMath.saturatedMultiply(calls.bytes(call), shards[calls.kindIndex(call)]) : -1;
+    long bytes(int kind, int call) {
+        long size = calls.hasBytes(call) ? calls.bytes(call) : -1;
+        return size < 0 || shards[kind] == 1 ? size : LongMath.saturatedMultiply(size, shards[kind]);
     }
 
     /** Returns the shortest duration among the call and its captured partners, or -1 if that is no measure of the transfer. */
-    long transfer(int call) {
-        return timed[calls.kindIndex(call)] ? job.transferOf(rank, call) : -1;
+    long transfer(int kind, int call) {
+        return timed[kind] ? job.transferOf(rank, call) : -1;
     }
 
-    double busFactor(int call) {
-        return busFactors[calls.kindIndex(call)];
+    double busFactor(int kind) {
+        return busFactors[kind];
     }
 }

@@ -60,7 +60,11 @@ public final class Intervention {
     }
 
     Scaling scaling(int rank, int step) {
-        return scalings.get(rank).stream().map(part -> part.apply(step)).reduce(Scaling.SAME, Scaling::and);
+        Scaling all = Scaling.SAME;
+        for (IntFunction<Scaling> part : scalings.get(rank)) {
+            all = all.and(part.apply(step));
+        }
+        return all;
     }
 
     ImmutableMap<MatchedCalls, IntToLongFunction> transfers() {

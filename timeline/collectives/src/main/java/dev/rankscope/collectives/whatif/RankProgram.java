@@ -1,15 +1,12 @@
 package dev.rankscope.collectives.whatif;
 
-import com.carrotsearch.hppc.IntArrayList;
 import com.carrotsearch.hppc.IntLongHashMap;
-import com.carrotsearch.hppc.LongArrayList;
 import dev.rankscope.collectives.measure.RankTimeline;
 import dev.rankscope.collectives.measure.Thresholds;
 import dev.rankscope.core.data.Calls;
 import dev.rankscope.core.data.Intervals;
 import dev.rankscope.core.data.Step;
 import dev.rankscope.core.internal.Order;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -24,14 +21,14 @@ final class RankProgram {
         NEXT_STEP
     }
 
-    private final List<Action> actions = new ArrayList<>();
+    private final Action[] actions;
+    private final long[] operand;
 
-    /** For each action: its row or the length of its pause, the own time before it, the busy part of that, and its block. */
-    private final LongArrayList operand = new LongArrayList();
-
-    private final LongArrayList own = new LongArrayList();
-    private final LongArrayList busy = new LongArrayList();
-    private final IntArrayList block = new IntArrayList();
+    // The rank's own time before each action, the compute within that, and how many calls of the step have started.
+    private final long[] own;
+    private final long[] busy;
+    private final int[] block;
+    private int size;
     /** For each launch, if the host's waiting was recorded: how long it was ahead, and how long it took since the one before. */
     private final IntLongHashMap lead = new IntLongHashMap();
 
@@ -43,30 +40,42 @@ final class RankProgram {
                 timeline,
                 windows.get(0).start(),
                 windows.get(windows.size() - 1).end());
+        // A call is launched and awaited at most once.
+        actions = new Action[2 * (recorder.last - recorder.first) + windows.size()];
+        operand = new long[actions.length];
+        own = new long[actions.length];
+        busy = new long[actions.length];
+        block = new int[actions.length];
         recorder.walk(rank, windows, rows);
         unexplained = recorder.unexplained;
     }
 
     int size() {
-        return actions.size();
+        return size;
     }
 
     Action action(int i) {
-        return actions.get(i);
+        return actions[i];
     }
 
     long operand(int i) {
-        return operand.get(i);
+        return operand[i];
     }
 
     /** Returns the own time before an action. */
+    @SuppressWarnings("ReferenceEquality") // It is only a shortcut.
     long work(int i, Scaling scaling) {
-        return scaling.apply(own.get(i), busy.get(i), block.get(i));
+        return scaling == Scaling.SAME ? own[i] : scaling.apply(own[i], busy[i], block[i]);
     }
 
     /** Returns how long before its start a call was launched. */
+    /** Returns whether it says when the host launched its calls. */
+    boolean knowsHost() {
+        return !lead.isEmpty();
+    }
+
     long lead(int i) {
-        return lead.isEmpty() ? 0 : lead.get(i);
+        return lead.get(i);
     }
 
     /** Returns the host's time from the previous launch to this one; empty if it may have waited for the device in between. */
@@ -141,13 +150,7 @@ final class RankProgram {
                             && calls.start(launched) < window.end()
                             && (!endIsOpen || calls.start(launched) < calls.end(ending))) {
                         int call = launched++;
-                        if (rows.rowOf(rank, call) >= 0 && rows.roleOf(rank, call) != CallRole.QUEUED) {
-                            noteLaunch(call);
-                            add(Action.LAUNCH, rows.rowOf(rank, call), calls.start(call));
-                        } else {
-                            add(Action.PAUSE, 0, calls.start(call));
-                        }
-                        started++;
+                        launch(call, rows.rowOf(rank, call), rows.roleOf(rank, call));
                     } else if (endIsOpen && calls.end(ending) <= window.end()) {
                         ended++;
                         await(calls.end(ending), rows.rowOf(rank, ending), rows.roleOf(rank, ending));
@@ -161,8 +164,8 @@ final class RankProgram {
 
         /** Where no waiting of the host was recorded, its pace may be the device's, and says nothing. */
         private void noteLaunch(int call) {
-            long launch = calls.launch(call);
             if (hostBlocked.size() > 0) {
+                long launch = calls.launch(call);
                 lead.put(size(), calls.start(call) - launch);
                 long before = latestLaunched < 0 ? launch : calls.launch(latestLaunched);
                 if (latestLaunched >= 0
@@ -175,6 +178,15 @@ final class RankProgram {
         }
 
         /** Communication that ended while the rank computed held nothing up, and costs nothing. */
+        private void launch(int call, int row, CallRole role) {
+            boolean awaited = row >= 0 && role != CallRole.QUEUED;
+            if (awaited) {
+                noteLaunch(call);
+            }
+            add(awaited ? Action.LAUNCH : Action.PAUSE, awaited ? row : 0, calls.start(call));
+            started++;
+        }
+
         private void await(long end, int row, CallRole role) {
             while (nextBlocked + 1 < blocked.size() && blocked.start(nextBlocked + 1) < end) {
                 nextBlocked++;
@@ -196,11 +208,11 @@ final class RankProgram {
 
         private void add(Action action, long value, long time) {
             long until = Math.max(cursor, time);
-            actions.add(action);
-            operand.add(value);
-            block.add(started);
-            own.add(until - cursor - blockedSweep.lengthWithin(cursor, until));
-            busy.add(busySweep.lengthWithin(cursor, until));
+            actions[size] = action;
+            operand[size] = value;
+            block[size] = started;
+            own[size] = until - cursor - blockedSweep.lengthWithin(cursor, until);
+            busy[size++] = busySweep.lengthWithin(cursor, until);
             cursor = until;
         }
     }

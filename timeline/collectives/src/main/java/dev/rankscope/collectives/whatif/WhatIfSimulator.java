@@ -163,7 +163,9 @@ final class WhatIfSimulator {
                 player.now += program.work(player.next, player.scaling);
                 switch (action) {
                     case LAUNCH -> {
-                        awaitHost(player);
+                        if (program.knowsHost()) {
+                            awaitHost(player);
+                        }
                         arrive((int) operand, player.now);
                     }
                     case WAIT -> player.now = Math.max(player.now, time[(int) operand]);
