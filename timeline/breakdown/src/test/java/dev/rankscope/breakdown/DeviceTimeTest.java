@@ -103,7 +103,7 @@ class DeviceTimeTest {
         assertThat(found).hasFinding("host-bound", 0);
         assertThat(found.findings().get(0).evidence().get(0))
                 .startsWith("Meanwhile, host time went mostly to aten::isnan (225 ms), log (36 ms)")
-                .contains("around those were log (261 ms)");
+                .contains("it went to log (261 ms)");
         assertThat(found.findings().get(0).savedPerStep()).contains(Duration.ofMillis(30));
         assertThat(found.table("operators").row(0).getString("name")).isEqualTo("aten::mm");
     }

@@ -54,7 +54,7 @@ class OddStepsTest {
         Diagnosis diagnosis = new Toy(4)
                 .idle("", (rank, step, block) -> block == 0 && step == 2 * rank + 1 && rank < 2 ? 20 + 30 * rank : 0)
                 .diagnose();
-        assertThat(diagnosis.findings().get(0).summary()).contains("2 one-off stalls of up to 50");
+        assertThat(diagnosis.findings().get(0).summary()).contains("2 one-off stalls on ranks 0-1, of up to 50");
         assertThat(Toy.savedMillis(diagnosis)).isCloseTo(7, within(0.5));
     }
 

@@ -238,15 +238,16 @@ final class AscendDatabase {
     }
 
     private void runtimeCalls() throws SQLException {
-        Set<String> columns = database.columns(runtimeTable()).keySet();
-        if (columns.contains("connectionId")) {
+        Map<String, Boolean> columns = database.columns(runtimeTable());
+        if (columns.containsKey("connectionId")) {
             BinaryOperator<String> or = (column, otherwise) ->
-                    columns.contains(column) ? "ifnull(" + column + ", " + otherwise + ")" : otherwise;
+                    columns.containsKey(column) ? "ifnull(" + column + ", " + otherwise + ")" : otherwise;
             // Of the calls that share an id, the last one recorded is the launch, and that should be the earliest.
             database.each(
                     "SELECT " + or.apply("name", "-1") + ", " + or.apply("globalTid", "0")
                             + ", ifnull(connectionId, -1), startNs, " + or.apply("endNs", "startNs") + " FROM "
-                            + runtimeTable() + " ORDER BY startNs DESC",
+                            + runtimeTable()
+                            + (columns.getOrDefault("connectionId", false) ? "" : " ORDER BY startNs DESC"),
                     row -> recorder.runtimeCall(
                             string(row.number(0)), row.number(1), row.number(2), row.number(3), row.number(4)));
         }

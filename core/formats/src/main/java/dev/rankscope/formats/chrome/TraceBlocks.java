@@ -21,10 +21,10 @@ import tools.jackson.core.ObjectReadContext;
  * of the list, is left to the caller.
  */
 final class TraceBlocks {
-    /** About half a millisecond of work, which is how long a thread may idle at the end of a round. */
-    private static final int BLOCK_BYTES = 128 << 10;
+    /** A quarter of a millisecond of work, which is how long a thread may idle at the end of a round. */
+    private static final int BLOCK_BYTES = 64 << 10;
 
-    private static final int BLOCKS = 32;
+    private static final int BLOCKS = 24;
     static final int ROUND_BYTES = BLOCKS * BLOCK_BYTES;
 
     /** Says whether an event seems to begin at an offset. */
@@ -37,24 +37,24 @@ final class TraceBlocks {
     private final Cut cut;
     private final Consumer<TraceEvent> sink;
 
-    /** Its buffers and its events serve round after round. */
+    /** Its buffers serve round after round. */
     private static final class Block {
         final RecentStrings strings = new RecentStrings();
-        final List<TraceEvent> events = new ArrayList<>();
+        List<TraceEvent> events = List.of();
         final byte[] text = new byte[2 * BLOCK_BYTES + 2];
         long from;
         int length;
-        int count;
 
-        boolean parse() {
-            count = 0;
+        boolean parse() { // New events die young. Reused ones would make the collector track each name that is stored
+            // in them.
+            List<TraceEvent> read = new ArrayList<>(events.size() + 16);
+            events = read;
             try (JsonParser parser = Json.FACTORY.createParser(ObjectReadContext.empty(), text, 0, length)) {
                 parser.nextToken();
                 while (parser.nextToken() == JsonToken.START_OBJECT) {
-                    if (count == events.size()) {
-                        events.add(new TraceEvent(strings));
-                    }
-                    events.get(count++).read(parser);
+                    TraceEvent event = new TraceEvent(strings);
+                    event.read(parser);
+                    read.add(event);
                 }
                 return parser.currentToken() == JsonToken.END_ARRAY
                         && parser.currentTokenLocation().getByteOffset() == length - 1;
@@ -140,6 +140,6 @@ final class TraceBlocks {
     }
 
     private void deliver(List<Block> blocks) {
-        blocks.forEach(block -> block.events.subList(0, block.count).forEach(sink));
+        blocks.forEach(block -> block.events.forEach(sink));
     }
 }

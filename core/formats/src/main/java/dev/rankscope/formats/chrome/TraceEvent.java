@@ -12,6 +12,7 @@ import dev.rankscope.formats.json.Decimals;
 import dev.rankscope.formats.json.Json;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 
@@ -52,7 +53,7 @@ public final class TraceEvent {
     public long elements;
 
     /** The arguments that only communication and metadata events need. */
-    private final Map<String, Tree> arguments = new HashMap<>();
+    private @Nullable Map<String, Tree> arguments;
 
     private final RecentStrings strings;
 
@@ -69,7 +70,7 @@ public final class TraceEvent {
     }
 
     public Tree argument(String key) {
-        Tree found = arguments.get(key);
+        Tree found = arguments == null ? null : arguments.get(key);
         return found != null ? found : NOTHING;
     }
 
@@ -91,7 +92,7 @@ public final class TraceEvent {
         correlation = -1;
         autogradSequence = -1;
         elements = 0;
-        arguments.clear();
+        arguments = null;
         for (String key = parser.nextName(); key != null; key = parser.nextName()) {
             JsonToken token = parser.nextToken();
             if (token == JsonToken.START_OBJECT && key.equals("args")) {
@@ -184,6 +185,7 @@ public final class TraceEvent {
 
     private void keep(String key, JsonParser parser) {
         JsonToken token = parser.currentToken();
+        arguments = arguments == null ? new HashMap<>() : arguments;
         arguments.put(
                 key,
                 token.isStructStart()
