@@ -27,9 +27,9 @@ record Run(double seconds, long megabytes, String output) {
         Process process = builder.start();
         long peak = 0;
         List<ProcessHandle> family = List.of();
-        for (int poll = 0; !process.waitFor(50, TimeUnit.MILLISECONDS); poll++) {
+        for (int poll = 0; !process.waitFor(100, TimeUnit.MILLISECONDS); poll++) {
             // Finding descendants reads all of /proc, which takes CPU time from what is measured.
-            if (poll % 20 == 0) {
+            if (poll % 20 == 2) {
                 family = Stream.concat(Stream.of(process.toHandle()), process.descendants())
                         .toList();
             }

@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** The passes of one replay: it orders the queue and starts jobs, for the built-in rules and for a caller's. */
 public final class Dispatcher implements SchedulingPass {
 
+    /** A caller's rule may make a new order in each pass. */
+    private static final int KEPT_ORDERS = 4;
+
     final ClusterState state;
     final RunningJobs running;
 
@@ -36,10 +39,14 @@ public final class Dispatcher implements SchedulingPass {
     private final Ranking ranking;
     private final ScoredQueue sorter;
     private final QueueState backlog;
+
+    /** The queue for a second order. Refreshing the first would move its jobs away from their scores. */
+    private final QueueState afterHeads;
+
     private final IdentityHashMap<Job, Deque<Integer>> offered = new IdentityHashMap<>();
     private final @Nullable NodeBackfill onNodes;
 
-    /** The latest order in which the rule tried jobs for backfilling, if it has one of its own. */
+    /** The latest orders in which the rule tried jobs for backfilling, if it has any of its own. */
     private final Map<QueueOrder, Ranking> candidates = new HashMap<>();
 
     Dispatcher(ClusterState state, QueueOrder order) {
@@ -47,6 +54,7 @@ public final class Dispatcher implements SchedulingPass {
 
         work = state.work;
         backlog = new QueueState(state);
+        afterHeads = new QueueState(state);
         ranking = Ranking.of(backlog, order);
         sorter = ranking instanceof ScoredQueue scored ? scored : new ScoredQueue(backlog, order);
         running = new RunningJobs(state);
@@ -154,7 +162,7 @@ public final class Dispatcher implements SchedulingPass {
     public void backfill(@Nullable QueueOrder tried) {
         int head = startHeads();
         if (head != ClusterState.NONE && onNodes != null) {
-            ScoredQueue others = tried == null ? sorter : new ScoredQueue(backlog, tried);
+            ScoredQueue others = tried == null ? sorter : new ScoredQueue(afterHeads, tried);
             onNodes.pass(
                     Ints.concat(new int[] {head}, others.ordered(job -> job != head)),
                     NodeBackfill.Plan.EXACT,
@@ -186,10 +194,10 @@ public final class Dispatcher implements SchedulingPass {
     }
 
     private Ranking rankingBy(QueueOrder order) {
-        if (!candidates.containsKey(order)) {
+        if (candidates.size() >= KEPT_ORDERS && !candidates.containsKey(order)) {
             candidates.clear();
         }
-        Ranking found = candidates.computeIfAbsent(order, unseen -> Ranking.of(backlog, order));
+        Ranking found = candidates.computeIfAbsent(order, unseen -> Ranking.of(new QueueState(state), order));
         found.reset();
         return found;
     }

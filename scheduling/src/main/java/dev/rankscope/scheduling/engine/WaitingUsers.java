@@ -5,6 +5,9 @@ import java.util.List;
 
 /** The users who have waiting jobs, and their factors in this pass. */
 public final class WaitingUsers {
+    /** A caller's order may make a new factor for each score. */
+    private static final int KEPT_FACTORS = 16;
+
     final ClusterState state;
 
     /** The users, in no order, in the first {@code count} places. */
@@ -63,6 +66,9 @@ public final class WaitingUsers {
                 }
                 return values.byUser;
             }
+        }
+        if (known.size() == KEPT_FACTORS) {
+            known.clear();
         }
         known.add(new Values(factor, list.length));
         return values(factor);

@@ -153,7 +153,8 @@ public final class TraceScanner {
 
     private void readDocuments(JsonParser parser) {
         for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-            if (token == JsonToken.START_ARRAY) {
+            bareArray = token == JsonToken.START_ARRAY;
+            if (bareArray) {
                 readEvents(parser);
             } else if (token == JsonToken.START_OBJECT) {
                 readHeaders(parser);

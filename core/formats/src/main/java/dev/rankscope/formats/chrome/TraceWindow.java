@@ -14,6 +14,9 @@ final class TraceWindow extends InputStream {
     /** The longest stretch that is kept for repair. */
     static final int MAX_KEPT = 2 * Json.MAX_TOKEN;
 
+    /** A read that meets corrupt compression yields nothing, so reads stay short however large the window is. */
+    private static final int READ_BYTES = 1 << 16;
+
     private final InputStream source;
     private byte[] bytes = new byte[1 << 16];
     private long first;
@@ -102,7 +105,7 @@ final class TraceWindow extends InputStream {
             length -= dropped;
         }
         try {
-            int count = source.read(bytes, length, bytes.length - length);
+            int count = source.read(bytes, length, Math.min(READ_BYTES, bytes.length - length));
             ended = count < 0;
             length += Math.max(0, count);
         } catch (EOFException | ZipException e) {

@@ -13,6 +13,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
@@ -130,7 +131,11 @@ public final class Workers implements AutoCloseable {
                     synchronized (this) {
                         borrowed++;
                     }
-                    executor().execute(this::help);
+                    try {
+                        executor().execute(this::help);
+                    } catch (RejectedExecutionException e) {
+                        break; // A full pool of the caller's leaves the work to this thread.
+                    }
                 }
                 work();
             } finally {

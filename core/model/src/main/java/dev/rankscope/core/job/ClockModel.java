@@ -47,9 +47,7 @@ public final class ClockModel {
             if (between(first.position, second.position).isPresent()) {
                 return;
             }
-            int[] paired = IntStream.range(0, partner.length)
-                    .filter(i -> partner[i] >= 0)
-                    .toArray();
+            int[] paired = paired(partner);
             int early = paired[Math.min(paired.length, Pairing.OFFSET_SAMPLE) / 2];
             note(first.position, first.end(early));
             note(second.position, second.end(partner[early]));
@@ -58,6 +56,16 @@ public final class ClockModel {
                     first.position,
                     second.position,
                     Math.round(PARTS_PER_TRILLION * slope(first, second, partner, paired)));
+        }
+
+        private static int[] paired(int[] partner) {
+            int[] calls = new int[partner.length];
+            int count = 0;
+            for (int i = 0; i < calls.length; i++) {
+                calls[count] = i;
+                count += partner[i] >= 0 ? 1 : 0;
+            }
+            return count == calls.length ? calls : Arrays.copyOf(calls, count);
         }
 
         private void note(int position, long time) {

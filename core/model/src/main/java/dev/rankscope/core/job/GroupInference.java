@@ -48,6 +48,9 @@ final class GroupInference {
 
     private record Likeness(Candidate candidate, long jitter, long worst) {}
 
+    /** A group that no profile declares, with the disagreement up to which a lane would have been a member. */
+    private record Finished(Communicator group, Candidate seed, long limit) {}
+
     private final Workers workers;
     private final List<RankData> ranks;
     private final Set<Integer> loaded;
@@ -60,6 +63,11 @@ final class GroupInference {
     private final Map<Set<Integer>, Communicator> byMembers = new HashMap<>();
     private final Set<Communicator> inferred = new LinkedHashSet<>();
     private final Communicator strayPointToPoint = new Communicator("point-to-point", "", ImmutableSortedSet.of());
+
+    private final List<Finished> finished = new ArrayList<>();
+
+    /** The limit of the latest of those. */
+    private long latestLimit;
 
     GroupInference(Workers workers, List<RankData> ranks) {
         this.workers = workers;
@@ -150,10 +158,10 @@ final class GroupInference {
         Map<Integer, Likeness> alike = new TreeMap<>();
         Set<Integer> compared = Sets.newHashSet(rank);
         Optional<Group> home;
-        // The search widens until the lanes that agree are set apart from some that agree less.
+        // The search widens until the lanes that agree are a small part of those that were compared.
         for (int count = FIRST_RANKS; ; count *= 4) {
             boolean all = count >= ranks.size();
-            int known = alike.size();
+
             compare(rank, seed, all ? IntStream.range(0, ranks.size()) : lanes.nearest(seed, count), compared, alike);
             int most = count;
             compare(
@@ -164,9 +172,16 @@ final class GroupInference {
                             .flatMapToInt(this::positions),
                     compared,
                     alike);
+            if (count == FIRST_RANKS && !all && rejoins(seed, alike.values())) {
+                return;
+            }
             home = bestDeclared(rank, seed.lane.track.isPresent(), alike);
-            boolean bounded = closestCluster(seed, alike.values()) < Long.MAX_VALUE
-                    || (alike.size() > 0 && alike.size() - known < count / 2);
+            long limit = closestCluster(seed, alike.values());
+            boolean bounded = !alike.isEmpty()
+                    && alike.values().stream()
+                                    .filter(likeness -> likeness.worst <= limit)
+                                    .count()
+                            <= count / 2;
             if (all || (bounded && (home.isPresent() || ranks.get(rank).groups().isEmpty()))) {
                 break;
             }
@@ -174,6 +189,23 @@ final class GroupInference {
         home = home.or(() -> orphanedGroup(rank));
         home.ifPresent(found -> compare(rank, seed, positions(found), compared, alike));
         join(rank, seed, home, alike);
+    }
+
+    /** An odd end time or a lost call hides a lane from the index. It then agrees with nobody who is left, but with a finished group. */
+    private boolean rejoins(Candidate lane, Collection<Likeness> left) {
+        if (left.stream().anyMatch(likeness -> likeness.worst <= latestLimit)) {
+            return false;
+        }
+        for (Finished group : finished) {
+            if (!unnamed.get(lane.sample.position).containsValue(group.group)
+                    && compare(group.seed, lane)
+                            .filter(likeness -> likeness.worst <= group.limit)
+                            .isPresent()) {
+                assign(lane, group.group);
+                return true;
+            }
+        }
+        return false;
     }
 
     private IntStream positions(Group group) {
@@ -227,6 +259,15 @@ final class GroupInference {
                                 unseen -> fresh.get());
         inferred.add(group);
         members.forEach(member -> assign(member, group));
+        if (home.isEmpty() && members.size() > 1) {
+            long worst = alike.values().stream()
+                    .mapToLong(Likeness::worst)
+                    .filter(each -> each <= limit)
+                    .max()
+                    .orElse(0);
+            latestLimit = MatchingThresholds.CLUSTER_GAP * Math.max(floor(seed), worst);
+            finished.add(new Finished(group, seed, latestLimit));
+        }
     }
 
     /** Returns a declared group, still without a lane, of which this rank is the only member that was read. */
@@ -299,11 +340,7 @@ final class GroupInference {
      * pace through a burst of calls, and part only between bursts.
      */
     private static long closestCluster(Candidate seed, Collection<Likeness> alike) {
-        long[] durations = IntStream.range(0, seed.sample.size())
-                .mapToLong(seed.sample::duration)
-                .toArray();
-        long floor = Math.max(3 * MatchingThresholds.RESOLUTION, (long)
-                (MatchingThresholds.COINCIDENCE * Quantile.of(durations, 0.25)));
+        long floor = floor(seed);
         long[] jitters = alike.stream().mapToLong(Likeness::worst).sorted().toArray();
         for (int i = 0; i + 1 < jitters.length; i++) {
             if (jitters[i + 1] > MatchingThresholds.CLUSTER_GAP * Math.max(floor, jitters[i])) {
@@ -311,5 +348,14 @@ final class GroupInference {
             }
         }
         return Long.MAX_VALUE;
+    }
+
+    /** Returns the disagreement below which all lanes count as equally close. */
+    private static long floor(Candidate seed) {
+        long[] durations = IntStream.range(0, seed.sample.size())
+                .mapToLong(seed.sample::duration)
+                .toArray();
+        return Math.max(3 * MatchingThresholds.RESOLUTION, (long)
+                (MatchingThresholds.COINCIDENCE * Quantile.of(durations, 0.25)));
     }
 }

@@ -68,12 +68,12 @@ final class RankProgram {
         return scaling == Scaling.SAME ? own[i] : scaling.apply(own[i], busy[i], block[i]);
     }
 
-    /** Returns how long before its start a call was launched. */
     /** Returns whether it says when the host launched its calls. */
     boolean knowsHost() {
         return !lead.isEmpty();
     }
 
+    /** Returns how long before its start a call was launched. */
     long lead(int i) {
         return lead.get(i);
     }
@@ -177,7 +177,6 @@ final class RankProgram {
             }
         }
 
-        /** Communication that ended while the rank computed held nothing up, and costs nothing. */
         private void launch(int call, int row, CallRole role) {
             boolean awaited = row >= 0 && role != CallRole.QUEUED;
             if (awaited) {
@@ -187,6 +186,7 @@ final class RankProgram {
             started++;
         }
 
+        /** Communication that ended while the rank computed held nothing up, and costs nothing. */
         private void await(long end, int row, CallRole role) {
             while (nextBlocked + 1 < blocked.size() && blocked.start(nextBlocked + 1) < end) {
                 nextBlocked++;
