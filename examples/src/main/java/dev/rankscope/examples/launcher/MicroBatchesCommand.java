@@ -26,7 +26,7 @@ final class MicroBatchesCommand implements Analysis {
     @Option(
             names = "--backend",
             paramLabel = "NAME",
-            description = "pipeline, fsdp2, fsdp, megatron, ddp or autograd. By default it is detected.")
+            description = "pipeline, fsdp2, fsdp, megatron, ddp, autograd or ranges. By default it is detected.")
     @Nullable
     Backend backend;
 
